@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.icewake</groupId>
     <artifactId>icewake-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>icewake-serializers</artifactId>

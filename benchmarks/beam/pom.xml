@@ -6,7 +6,7 @@
   <!-- Only a class path, outside the main build: Beam brings an Iceberg and a Hadoop of its own. -->
   <groupId>io.icewake</groupId>
   <artifactId>icewake-beam-peer</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
 
   <properties>
     <beam.version>2.77.0</beam.version>
