@@ -26,6 +26,7 @@
     <flink.version>2.1.1</flink.version>
     <hadoop.version>3.4.2</hadoop.version>
     <micrometer.version>1.18.0</micrometer.version>
+    <parquet.version>1.18.2</parquet.version>
     <slf4j.version>2.0.17</slf4j.version>
     <!-- A cluster brings Flink, Iceberg and Hadoop. The application bundles them. -->
     <engine.scope>provided</engine.scope>

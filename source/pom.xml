@@ -28,6 +28,15 @@
       <artifactId>caffeine</artifactId>
       <version>3.2.2</version>
     </dependency>
+    <!-- Parquet's footer alone. Iceberg reads the rows. -->
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-format-structures</artifactId>
+      <version>${parquet.version}</version>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
@@ -66,12 +75,21 @@
                 <includes>
                   <include>io.icewake:*</include>
                   <include>com.github.ben-manes.caffeine:*</include>
+                  <include>org.apache.parquet:parquet-format-structures</include>
                 </includes>
               </artifactSet>
               <relocations>
                 <relocation>
                   <pattern>com.github.benmanes.caffeine</pattern>
                   <shadedPattern>io.icewake.internal.caffeine</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.parquet.format</pattern>
+                  <shadedPattern>io.icewake.internal.parquet.format</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>shaded.parquet</pattern>
+                  <shadedPattern>io.icewake.internal.parquet.shaded</shadedPattern>
                 </relocation>
               </relocations>
               <filters>

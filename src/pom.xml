@@ -218,6 +218,7 @@
                       <include>info.picocli:*</include>
                       <include>io.micrometer:*</include>
                       <include>io.prometheus:*</include>
+                      <include>org.apache.parquet:parquet-format-structures</include>
                       <include>org.hdrhistogram:*</include>
                       <include>org.latencyutils:*</include>
                     </includes>

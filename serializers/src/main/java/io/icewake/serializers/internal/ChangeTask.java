@@ -1,7 +1,7 @@
 package io.icewake.serializers.internal;
 
 /** One piece of the difference between two snapshots, which a worker can read on its own. */
-public sealed interface ChangeTask permits DataChangeTask, KeyDeleteTask {
+public sealed interface ChangeTask permits DataChangeTask, KeyDeleteTask, TwinTask {
   /** The bytes of the task's own file that it covers. */
   long length();
 

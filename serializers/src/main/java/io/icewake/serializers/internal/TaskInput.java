@@ -59,6 +59,8 @@ public final class TaskInput {
       case TaskOutput.ADDED -> readDataTask(Kind.ADDED);
       case TaskOutput.REMOVED -> readDataTask(Kind.REMOVED);
       case TaskOutput.KEPT -> readDataTask(Kind.KEPT);
+      case TaskOutput.TWINS ->
+          new TwinTask(readList(this::readInt), readDataTasks(), readDataTasks());
       default -> throw new KryoException("Cannot read a task of unknown kind: " + tag);
     };
   }
@@ -124,6 +126,10 @@ public final class TaskInput {
 
   int readInt() {
     return in.readVarInt(true);
+  }
+
+  private List<DataChangeTask> readDataTasks() {
+    return readList(() -> (DataChangeTask) readTask());
   }
 
   private DataChangeTask readDataTask(Kind kind) {

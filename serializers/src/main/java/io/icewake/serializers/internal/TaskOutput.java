@@ -27,6 +27,7 @@ public final class TaskOutput {
   static final int ADDED = 1;
   static final int REMOVED = 2;
   static final int KEPT = 3;
+  static final int TWINS = 4;
 
   private static final Memo<PartitionSpec, String> SPEC_JSON =
       new Memo<>(PartitionSpecParser::toJson);
@@ -64,6 +65,11 @@ public final class TaskOutput {
       out.writeVarLong(data.length(), true);
       writeList(data.deletesBefore(), this::writeDeleteFile);
       writeList(data.deletesAfter(), this::writeDeleteFile);
+    } else if (task instanceof TwinTask twins) {
+      out.writeByte(TWINS);
+      writeList(twins.keyIds(), this::writeInt);
+      writeTasks(twins.dying());
+      writeTasks(twins.kept());
     } else {
       out.writeByte(KEY_DELETE);
       writeDeleteFile(((KeyDeleteTask) task).file());

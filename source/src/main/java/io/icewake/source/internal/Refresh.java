@@ -1,5 +1,6 @@
 package io.icewake.source.internal;
 
+import io.icewake.source.internal.plan.Snapshots;
 import java.util.regex.Pattern;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
@@ -27,7 +28,10 @@ public final class Refresh {
     }
   }
 
-  /** A Hadoop table's refresh takes another table of the same version number for no change. */
+  /**
+   * A Hadoop table's refresh takes another file of the same version number for no change. That is
+   * another table, or what Paimon writes after a rollback.
+   */
   private static boolean mayBeCreatedAgain(Table table) {
     if (!(table instanceof HasTableOperations owner)) {
       return false;
@@ -37,6 +41,7 @@ public final class Refresh {
     return head != null
         && head.manifestListLocation() != null
         && NUMBERED_ONLY.matcher(String.valueOf(metadata.metadataFileLocation())).find()
-        && !table.io().newInputFile(head.manifestListLocation()).exists();
+        && (Snapshots.isCounted(head.snapshotId())
+            || !table.io().newInputFile(head.manifestListLocation()).exists());
   }
 }

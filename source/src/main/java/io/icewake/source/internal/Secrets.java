@@ -20,6 +20,23 @@ public record Secrets(List<String> values) implements Serializable {
       Pattern.compile(
           "(?i)(://[^/\\s:@]*:)[^/\\s]+(?=@)|(jdbc:[\\w:]+/)[^/\\s@]+(?=@)|([?&;]\\w*(?:password|pwd|secret|token)=)[^&;\\s]+");
 
+  /** More names that may be of a secret. Hiding all their values would garble messages. */
+  private static final Pattern DOUBTFUL_NAME =
+      Pattern.compile(
+          "(?i)secret|passw|passphrase|pwd|token|credential|cookie|jwt|bearer|keytab|auth(?!or\\b)|signature|connection.?string|\\bsas\\b"
+              + "|(access|account|api|private|session|shared|sse|master|signing|encryption).?key|\\.key$|(^|[._-])(pass|pw)($|[._-])");
+
+  private static final Pattern DOUBTFUL_VALUE =
+      Pattern.compile("(?i)(passw\\w*|secret|token)\\s*=|PRIVATE KEY");
+
+  /** Whether a property must not be copied anywhere. */
+  public static boolean mayBeSecret(String name, String value) {
+    return SECRET_NAME.matcher(name).matches()
+        || DOUBTFUL_NAME.matcher(name).find()
+        || DOUBTFUL_VALUE.matcher(value).find()
+        || IN_URI.matcher(value).find();
+  }
+
   public static Secrets none() {
     return new Secrets(List.of());
   }

@@ -1,6 +1,6 @@
 package io.icewake.cli.internal.config;
 
-import io.icewake.sink.internal.table.Locations;
+import io.icewake.source.internal.table.Locations;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;

@@ -1,12 +1,12 @@
 package io.icewake.cli.internal.config;
 
-import io.icewake.sink.internal.table.Locations;
 import io.icewake.sink.internal.table.NamespaceAddress;
 import io.icewake.sink.internal.table.SharedCatalog;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
 import io.icewake.source.internal.Refusal;
 import io.icewake.source.internal.Secrets;
+import io.icewake.source.internal.table.Locations;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -62,6 +62,7 @@ final class Report implements JobListener {
       return;
     }
     announce(table);
+    preview.warnings().get().forEach(warning -> warned(table.tables().source().name(), warning));
     Preview.Size size = preview.size().get();
     print(
         prefix(table.tables().source().name())
@@ -120,6 +121,11 @@ final class Report implements JobListener {
   @Override
   public void failed(String table, Throwable failure) {
     trouble(table, Causes.describe(failure));
+  }
+
+  @Override
+  public void warned(String table, String warning) {
+    trouble(table, warning);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.commit;
 
+import io.icewake.source.internal.file.ManifestLists;
 import io.icewake.source.internal.plan.FileChanges;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -10,6 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import org.apache.flink.util.concurrent.Executors;
 import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
@@ -34,6 +36,15 @@ public final class AtomicCommit {
   private AtomicCommit() {}
 
   /**
+   * What a commit holds.
+   *
+   * @param compacts whether the changes leave the rows as they are
+   * @param leastRowId of those that a v3 target may give out
+   */
+  public record Content(
+      FileChanges changes, boolean compacts, long leastRowId, Map<String, String> summary) {}
+
+  /**
    * Returns the new snapshot, or nothing if another commit came first.
    *
    * @param layout {@code base} with the schema, specs and properties that the files need
@@ -41,25 +52,11 @@ public final class AtomicCommit {
    *     means that it never will
    */
   public static Optional<Snapshot> attempt(
-      TableOperations target,
-      TableMetadata base,
-      TableMetadata layout,
-      FileChanges changes,
-      Map<String, String> summary) {
-    StagedOperations staged = new StagedOperations(layout, target);
-    SnapshotUpdate<?> update =
-        changes.isEmpty() ? staged.table().newAppend() : delta(staged.table(), changes);
-    summary.forEach(update::set);
-    if (changes.addedData().size() + changes.removedData().size() < SMALL_COMMIT_FILES) {
-      // Iceberg polls its pool every 10 ms, which is most of the time that a small commit takes.
-      ExecutorService direct = Executors.newDirectExecutorService();
-      update.scanManifestsWith(direct);
-      update.writeManifestsWith(direct, 1);
-    }
-    update.commit();
-    Snapshot snapshot = staged.current().currentSnapshot();
+      TableOperations target, TableMetadata base, TableMetadata layout, Content content) {
+    TableMetadata staged = stage(target, layout, content);
+    Snapshot snapshot = staged.currentSnapshot();
     try {
-      target.commit(base, staged.current());
+      target.commit(base, staged);
     } catch (RuntimeException failure) {
       // A retry inside the catalog's client can report a conflict with its own first attempt.
       if (hasLanded(target, snapshot, failure)) {
@@ -68,7 +65,7 @@ public final class AtomicCommit {
       if (!(failure instanceof CleanableFailure)) {
         throw unknown(failure);
       }
-      discard(snapshot, target.io());
+      added(layout, staged).forEach(each -> discard(each, target.io()));
       if (failure instanceof CommitFailedException
           && !Objects.equals(
               target.current().metadataFileLocation(), base.metadataFileLocation())) {
@@ -88,6 +85,60 @@ public final class AtomicCommit {
         LOG.warn("Cannot delete unused file {}", location, e);
       }
     }
+  }
+
+  private static TableMetadata stage(
+      TableOperations target, TableMetadata layout, Content content) {
+    StagedOperations staged = new StagedOperations(layout, target);
+    if (layout.currentSnapshot() != null) {
+      // The snapshot keeps the list that was checked, for the commit to build on.
+      ManifestLists.read(staged.table(), layout.currentSnapshot());
+    }
+    boolean skipsRowIds = RowIds.areTooLow(layout, content.leastRowId());
+    if (skipsRowIds) {
+      RowIds.skipTo(staged, content.leastRowId());
+    }
+    FileChanges changes = content.changes();
+    SnapshotUpdate<?> update =
+        changes.isEmpty()
+            ? staged.table().newAppend()
+            : content.compacts() && isRewrite(changes)
+                ? rewrite(staged.table(), changes)
+                : delta(staged.table(), changes);
+    content.summary().forEach(update::set);
+    if (changes.addedData().size() + changes.removedData().size() < SMALL_COMMIT_FILES) {
+      // Iceberg polls its pool every 10 ms, which is most of the time that a small commit takes.
+      ExecutorService direct = Executors.newDirectExecutorService();
+      update.scanManifestsWith(direct);
+      update.writeManifestsWith(direct, 1);
+    }
+    update.commit();
+    return skipsRowIds
+        ? RowIds.withoutFiller(layout, added(layout, staged.current()))
+        : staged.current();
+  }
+
+  private static List<Snapshot> added(TableMetadata before, TableMetadata after) {
+    return after.snapshots().stream()
+        .filter(each -> before.snapshot(each.snapshotId()) == null)
+        .toList();
+  }
+
+  /** Whether Iceberg takes the changes for a {@code replace}. */
+  private static boolean isRewrite(FileChanges changes) {
+    return (changes.addedData().isEmpty() || !changes.removedData().isEmpty())
+        && (changes.addedDeletes().isEmpty() || !changes.removedDeletes().isEmpty())
+        && FileChanges.records(changes.addedData()) <= FileChanges.records(changes.removedData());
+  }
+
+  private static RewriteFiles rewrite(Table table, FileChanges changes) {
+    RewriteFiles rewrite =
+        table.newRewrite().validateFromSnapshot(table.currentSnapshot().snapshotId());
+    changes.removedData().forEach(rewrite::deleteFile);
+    changes.removedDeletes().forEach(rewrite::deleteFile);
+    changes.addedData().forEach(rewrite::addFile);
+    changes.addedDeletes().forEach(rewrite::addFile);
+    return rewrite;
   }
 
   private static RowDelta delta(Table table, FileChanges changes) {

@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.commit;
 
+import io.icewake.source.internal.file.CheckedFileIO;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.iceberg.BaseTable;
@@ -56,7 +57,8 @@ public final class StagedOperations implements TableOperations {
 
   @Override
   public FileIO io() {
-    return Objects.requireNonNull(storage).io();
+    // A commit on a manifest that was cut short would drop the rest of its files for good.
+    return CheckedFileIO.of(Objects.requireNonNull(storage).io());
   }
 
   @Override

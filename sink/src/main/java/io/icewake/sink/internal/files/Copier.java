@@ -2,16 +2,19 @@ package io.icewake.sink.internal.files;
 
 import io.icewake.sink.internal.work.TargetFiles;
 import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.file.Projection;
+import io.icewake.source.internal.file.StoredFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.HasTableOperations;
-import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SortOrder;
@@ -19,6 +22,8 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ArrayUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +36,7 @@ final class Copier {
   private final FileIO source;
   private final TargetFiles files;
   private final Table target;
+  private final Map<Integer, NestedField> columns;
   private final byte[] buffer = new byte[BUFFER_BYTES];
 
   Copier(FilesWriter window, FileIO source, TargetFiles files) {
@@ -38,36 +44,42 @@ final class Copier {
     this.source = source;
     this.files = files;
     this.target = files.table();
+    this.columns = TypeUtil.indexById(window.source().allColumns().asStruct());
   }
 
   /** Copies the file, unless the candidate is a whole copy already. */
   DataFile copy(DataFile file, @Nullable String candidate) {
+    StoredFile stored = open(file);
     Place place = place(file);
     String location =
-        candidate != null && isWhole(candidate, file)
+        candidate != null && isWhole(candidate, stored)
             ? candidate
-            : transfer(file, place, window.keepCopies());
+            : transfer(stored, place, window.keepCopies());
     return place
         .dataFile()
         .withPath(location)
         .withFormat(file.format())
-        .withFileSizeInBytes(file.fileSizeInBytes())
-        .withMetrics(metrics(file))
-        .withSplitOffsets(file.splitOffsets())
+        .withFileSizeInBytes(stored.length())
+        .withMetrics(TrueEntry.metrics(stored, columns))
+        .withSplitOffsets(TrueEntry.splitOffsets(stored))
         .withSortOrder(sortOrder(file))
         .build();
   }
 
   DeleteFile copy(DeleteFile file) {
+    StoredFile stored = open(file);
+    // Readers of the replica would take a key column that they cannot find for nulls.
+    Projection.check(
+        stored, TypeUtil.select(window.source().allColumns(), Set.copyOf(file.equalityFieldIds())));
     Place place = place(file);
     return place
         .deleteFile()
         .ofEqualityDeletes(ArrayUtil.toIntArray(file.equalityFieldIds()))
-        .withPath(transfer(file, place, false))
+        .withPath(transfer(stored, place, false))
         .withFormat(file.format())
-        .withFileSizeInBytes(file.fileSizeInBytes())
-        .withMetrics(metrics(file))
-        .withSplitOffsets(file.splitOffsets())
+        .withFileSizeInBytes(stored.length())
+        .withMetrics(TrueEntry.metrics(stored, columns))
+        .withSplitOffsets(TrueEntry.splitOffsets(stored))
         .withSortOrder(sortOrder(file))
         .build();
   }
@@ -95,23 +107,27 @@ final class Copier {
     return new Place(spec, partition);
   }
 
-  private String transfer(ContentFile<?> file, Place place, boolean keep) {
+  private StoredFile open(ContentFile<?> file) {
+    return StoredFile.open(source, file, window.source().names());
+  }
+
+  private String transfer(StoredFile stored, Place place, boolean keep) {
+    ContentFile<?> file = stored.entry();
     String origin =
         CopyNames.origin(
             String.valueOf(((HasTableOperations) target).operations().current().uuid()),
             file,
             sourceSpec(file));
     String location = place.location(target, CopyNames.newName(origin, file.format()));
-    try (InputStream in = source.newInputFile(file.location()).newStream();
+    try (InputStream in = stored.input().newStream();
         OutputStream out = target.io().newOutputFile(location).create()) {
       long length = 0;
       for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
         out.write(buffer, 0, read);
         length += read;
       }
-      if (length != file.fileSizeInBytes()) {
-        throw new IOException(
-            "it has " + length + " bytes, and the table records " + file.fileSizeInBytes());
+      if (length != stored.length()) {
+        throw new IOException("it ended after " + length + " of its " + stored.length() + " bytes");
       }
       // From here on another process may take the copy for its own.
       if (keep) {
@@ -124,10 +140,10 @@ final class Copier {
   }
 
   /** Compares the ends, where Parquet and ORC keep their footers and Avro its last sync marker. */
-  private boolean isWhole(String location, DataFile original) {
-    long start = Math.max(0, original.fileSizeInBytes() - TAIL_BYTES);
+  private boolean isWhole(String location, StoredFile original) {
+    long start = Math.max(0, original.length() - TAIL_BYTES);
     try (SeekableInputStream copy = target.io().newInputFile(location).newStream();
-        SeekableInputStream in = source.newInputFile(original).newStream()) {
+        SeekableInputStream in = original.input().newStream()) {
       copy.seek(start);
       in.seek(start);
       return Arrays.equals(copy.readNBytes(TAIL_BYTES + 1), in.readNBytes(TAIL_BYTES + 1));
@@ -146,16 +162,5 @@ final class Copier {
 
   private PartitionSpec sourceSpec(ContentFile<?> file) {
     return Objects.requireNonNull(window.source().specs().get(file.specId()));
-  }
-
-  private static Metrics metrics(ContentFile<?> file) {
-    return new Metrics(
-        file.recordCount(),
-        file.columnSizes(),
-        file.valueCounts(),
-        file.nullValueCounts(),
-        file.nanValueCounts(),
-        file.lowerBounds(),
-        file.upperBounds());
   }
 }

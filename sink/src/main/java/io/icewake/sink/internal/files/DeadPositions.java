@@ -4,22 +4,19 @@ import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.source.internal.read.ChangeReader;
 import java.util.List;
 import java.util.Optional;
-import org.apache.flink.util.concurrent.Executors;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
-import org.apache.iceberg.data.BaseDeleteLoader;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
-import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.DeleteFileSet;
 
 /** Works out which rows of a copy its position deletes must cover. */
 final class DeadPositions {
   private final ChangeReader source;
-  private final BaseDeleteLoader target;
+  private final ChangeReader target;
 
-  DeadPositions(ChangeReader source, FileIO target) {
+  DeadPositions(ChangeReader source, ChangeReader target) {
     this.source = source;
-    this.target = new BaseDeleteLoader(target::newInputFile, Executors.newDirectExecutorService());
+    this.target = target;
   }
 
   /** All of them, or nothing if the copy's present position deletes are right. */
@@ -39,7 +36,7 @@ final class DeadPositions {
     if (present.isEmpty()) {
       return Optional.of(dead);
     }
-    PositionDeleteIndex known = target.loadPositionDeletes(present, copy);
+    PositionDeleteIndex known = target.positions(copy, present);
     dead.merge(known);
     return dead.cardinality() == known.cardinality() ? Optional.empty() : Optional.of(dead);
   }

@@ -78,6 +78,11 @@ final class Follower implements Chore, ReplicaListener {
   }
 
   @Override
+  public void warned(String warning) {
+    listener.warned(tables.source().name(), warning);
+  }
+
+  @Override
   public void progressed(long doneBytes, long totalBytes) {
     listener.progressed(tables, doneBytes, totalBytes);
   }

@@ -18,6 +18,9 @@ public interface JobListener {
   /** A table was given up, and the job goes on with the others. */
   default void failed(String table, Throwable failure) {}
 
+  /** Data is about to be discarded. */
+  default void warned(String table, String warning) {}
+
   /** Anything else worth a line, as a phrase. */
   default void noted(String table, String note) {}
 

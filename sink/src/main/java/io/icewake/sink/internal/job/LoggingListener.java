@@ -36,6 +36,11 @@ public final class LoggingListener implements JobListener {
   }
 
   @Override
+  public void warned(String table, String warning) {
+    LOG.warn("{}: {}", table, warning);
+  }
+
+  @Override
   public void noted(String table, String note) {
     LOG.info("{}: {}", table, note);
   }

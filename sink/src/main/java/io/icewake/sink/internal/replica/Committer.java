@@ -5,12 +5,12 @@ import io.icewake.sink.internal.commit.StagedOperations;
 import io.icewake.sink.internal.schema.FieldIds;
 import io.icewake.sink.internal.schema.Layout;
 import io.icewake.source.internal.plan.FileChanges;
+import io.icewake.source.internal.plan.Snapshots;
 import io.icewake.source.internal.plan.Specs;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -34,12 +34,11 @@ final class Committer {
   }
 
   /** The new snapshot, or nothing if the window must be planned again. */
-  Optional<Snapshot> commit(
-      Step step, FileChanges changes, List<String> disposable, boolean resync) {
+  Optional<Snapshot> commit(Step step, FileChanges changes, List<String> disposable) {
     FileIO store = target.live().io();
     boolean mayHaveLanded = false;
     try {
-      Optional<Snapshot> snapshot = commit(step, changes, resync);
+      Optional<Snapshot> snapshot = commit(step, changes);
       mayHaveLanded = snapshot.isPresent();
       return snapshot;
     } catch (CommitStateUnknownException | Error e) {
@@ -52,9 +51,18 @@ final class Committer {
     }
   }
 
-  private Optional<Snapshot> commit(Step step, FileChanges changes, boolean resync) {
+  private Optional<Snapshot> commit(Step step, FileChanges changes) {
     Survey planned = step.survey();
-    Marker marker = new Marker(Position.uuid(planned.source()), step.toId(), planned.definition());
+    Snapshot reached = step.window().to();
+    Marker marker =
+        new Marker(
+            Position.uuid(planned.source()),
+            step.toId(),
+            reached == null ? null : Snapshots.fingerprint(reached),
+            planned.schema().schemaId(),
+            planned.definition());
+    AtomicCommit.Content content =
+        new AtomicCommit.Content(changes, step.compacts(), step.leastRowId(), marker.toSummary());
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       Table now = target.require();
       if (!stillFits(step, now)) {
@@ -62,18 +70,17 @@ final class Committer {
       }
       TableMetadata base = TableHandle.metadata(now);
       StagedOperations layout =
-          new StagedOperations(Layouts.of(planned.withTarget(now), options, resync).metadata());
+          new StagedOperations(Layouts.of(planned.withTarget(now), options).metadata());
+      if (planned.resync()) {
+        Resync.stage(layout, Objects.requireNonNull(options.resync()));
+      }
       if (step.loads() && base.currentSnapshot() != null) {
         Layout.setProperties(
             layout, Map.of(Step.RELOADED_AT, Long.toString(base.nextSequenceNumber())));
       }
       Optional<Snapshot> snapshot =
           AtomicCommit.attempt(
-              TableHandle.operations(target.live()),
-              base,
-              layout.current(),
-              changes,
-              marker.toSummary());
+              TableHandle.operations(target.live()), base, layout.current(), content);
       if (snapshot.isPresent()) {
         return snapshot;
       }
@@ -95,7 +102,7 @@ final class Committer {
     return !step.loads()
         && position.map(Position::carrier).equals(step.survey().position().map(Position::carrier))
         && position.flatMap(found -> found.foreignChange(now)).isEmpty()
-        && liveSpecs(then).equals(liveSpecs(now));
+        && Specs.withLiveData(then).equals(Specs.withLiveData(now));
   }
 
   /** All that the files of a window were written for. */
@@ -110,9 +117,5 @@ final class Committer {
         metadata.specs(),
         metadata.sortOrders(),
         FieldIds.of(metadata.properties()));
-  }
-
-  private static Set<Integer> liveSpecs(Table table) {
-    return Specs.withLiveData(table.currentSnapshot().dataManifests(table.io()));
   }
 }

@@ -53,6 +53,12 @@ final class Definitions {
             Objects.requireNonNullElse(options.branch(), SnapshotRef.MAIN_BRANCH));
     Schema replicated = definition.project(schema);
     for (int id : keyIds) {
+      Type.TypeID type = schema.findType(id).typeId();
+      if (type == Type.TypeID.FLOAT || type == Type.TypeID.DOUBLE) {
+        throw new Refusal(
+            "Column %s cannot be part of a key: the table spec forbids deletes by a %s. Choose another --key, or use --mode files",
+            schema.findColumnName(id), schema.findType(id));
+      }
       if (replicated.findField(id) == null) {
         throw new Refusal(
             "--columns leaves out the key column %s. Add it", schema.findColumnName(id));

@@ -4,6 +4,7 @@ import io.icewake.source.internal.plan.Monitor;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -15,12 +16,27 @@ final class Lag {
   private Lag() {}
 
   static ReplicaStatus of(
-      Table source, Mode mode, @Nullable Long position, @Nullable Snapshot head) {
+      Table source, Mode mode, Optional<Position> position, @Nullable Snapshot head) {
+    return of(
+        source,
+        mode,
+        position.map(found -> found.marker().snapshotId()).orElse(null),
+        position.filter(found -> found.isAbandonedBy(source)).isPresent(),
+        head);
+  }
+
+  /** An abandoned position is no snapshot of the source, even if one has its id. */
+  static ReplicaStatus of(
+      Table source,
+      Mode mode,
+      @Nullable Long position,
+      boolean abandoned,
+      @Nullable Snapshot head) {
     Long headId = head == null ? null : head.snapshotId();
-    if (Objects.equals(position, headId)) {
+    if (!abandoned && Objects.equals(position, headId)) {
       return new ReplicaStatus(mode, position, headId, 0, Duration.ZERO, false, false);
     }
-    Snapshot reached = position == null ? null : source.snapshot(position);
+    Snapshot reached = position == null || abandoned ? null : source.snapshot(position);
     int behind = 0;
     // A rollback or an emptied table is one change, and has no snapshot of its own to date it.
     List<HistoryEntry> history = source.history();
@@ -45,7 +61,7 @@ final class Lag {
         headId,
         Math.max(1, behind),
         lag,
-        position != null && reached == null,
+        position != null && reached == null && !abandoned,
         false);
   }
 }

@@ -56,7 +56,7 @@ final class Layouts {
         Position.uuid(survey.source()));
   }
 
-  static Layout of(Survey survey, ReplicaOptions options, boolean resync) {
+  static Layout of(Survey survey, ReplicaOptions options) {
     TableMetadata base =
         survey.target() != null
             ? TableHandle.metadata(survey.target())
@@ -75,7 +75,7 @@ final class Layouts {
           "Cannot give the target the columns and partitions of %s: %s. Alter the target, or choose another",
           survey.source().name(), e.getMessage());
     }
-    if (survey.position().isPresent() && !resync) {
+    if (survey.position().isPresent() && !survey.resync()) {
       if (layout.lostColumn() != null) {
         throw new Refusal(
             "Column %s was dropped from the target. Run with --resync to bring it back",
@@ -107,7 +107,7 @@ final class Layouts {
             : new RowsLayout(source, target)
                 .follow(
                     columns,
-                    options.partitionBy(),
+                    definition.partitionBy(),
                     survey
                         .position()
                         .filter(found -> definition.isPartitionedAs(found.marker().definition()))
@@ -119,9 +119,9 @@ final class Layouts {
     properties.put(Marker.MODE, definition.mode().toString());
     properties.put(Marker.SOURCE_UUID, Position.uuid(survey.source()));
     if (options.fileFormat() != null) {
-      properties.put(
-          TableProperties.DEFAULT_FILE_FORMAT,
-          options.fileFormat().name().toLowerCase(Locale.ROOT));
+      String format = options.fileFormat().name().toLowerCase(Locale.ROOT);
+      properties.put(TableProperties.DEFAULT_FILE_FORMAT, format);
+      properties.put(CarriedProperties.OWN_FILE_FORMAT, "true");
     }
     Layout.setProperties(target, properties);
     return new Layout(target.current(), layout.needsReload(), layout.lostColumn());

@@ -16,14 +16,23 @@ import org.jspecify.annotations.Nullable;
  * The part of a replica snapshot's summary that says which source snapshot it equals, and how.
  *
  * @param snapshotId null if the source had no snapshot
+ * @param fingerprint tells that snapshot from another of its id; release 0.1.0 wrote none
+ * @param schemaId the source's schema that the replica's columns follow; likewise
  */
-record Marker(String sourceUuid, @Nullable Long snapshotId, Definition definition) {
+record Marker(
+    String sourceUuid,
+    @Nullable Long snapshotId,
+    @Nullable String fingerprint,
+    @Nullable Integer schemaId,
+    Definition definition) {
   static final String SOURCE_UUID = "icewake.source.table-uuid";
   static final String MODE = "icewake.mode";
 
   private static final int VERSION = 1;
   private static final String VERSION_KEY = "icewake.marker-version";
   private static final String SNAPSHOT_ID = "icewake.source.snapshot-id";
+  private static final String FINGERPRINT = "icewake.source.snapshot-fingerprint";
+  private static final String SCHEMA_ID = "icewake.source.schema-id";
   private static final String BRANCH = "icewake.source.branch";
   private static final String KEY = "icewake.key";
   private static final String KEY_IDS = "icewake.key.ids";
@@ -65,6 +74,8 @@ record Marker(String sourceUuid, @Nullable Long snapshotId, Definition definitio
         new Marker(
             summary.getOrDefault(SOURCE_UUID, ""),
             PropertyUtil.propertyAsNullableLong(summary, SNAPSHOT_ID),
+            summary.get(FINGERPRINT),
+            PropertyUtil.propertyAsNullableInt(summary, SCHEMA_ID),
             definition));
   }
 
@@ -86,6 +97,8 @@ record Marker(String sourceUuid, @Nullable Long snapshotId, Definition definitio
     put.accept(VERSION_KEY, VERSION);
     put.accept(SOURCE_UUID, sourceUuid);
     put.accept(SNAPSHOT_ID, snapshotId);
+    put.accept(FINGERPRINT, fingerprint);
+    put.accept(SCHEMA_ID, schemaId);
     put.accept(BRANCH, definition.branch());
     put.accept(MODE, definition.mode());
     put.accept(KEY, definition.typedKey());

@@ -1,13 +1,14 @@
 package io.icewake.sink.internal.replica;
 
 import io.icewake.source.internal.Refusal;
-import io.icewake.source.internal.plan.Specs;
+import io.icewake.source.internal.plan.Snapshots;
 import io.icewake.source.internal.plan.Window;
 import io.icewake.source.internal.plan.WindowPlanner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -68,23 +69,49 @@ record Position(Marker marker, Snapshot carrier, List<Snapshot> since) {
 
   static boolean hasData(Table target) {
     Snapshot head = target.currentSnapshot();
-    return head != null && !Specs.withLiveData(head.dataManifests(target.io())).isEmpty();
+    return !new WindowPlanner().files(target, new Window(null, head)).addedData().isEmpty();
   }
 
-  /** A commit of somebody else's that this replica cannot go on from. */
-  Optional<Snapshot> foreignChange(Table target) {
+  /**
+   * Whether a writer that counts its snapshots has rolled back to before the marker's. That
+   * snapshot is then gone, and its id is another's or soon will be.
+   */
+  boolean isAbandonedBy(Table source) {
+    Long id = marker.snapshotId();
+    if (id == null) {
+      return false;
+    }
+    Snapshot named = source.snapshot(id);
+    if (named == null) {
+      Snapshot head = source.currentSnapshot();
+      return head != null
+          && Snapshots.isCounted(id)
+          && Snapshots.isCounted(head.snapshotId())
+          && head.snapshotId() < id;
+    }
+    // An older marker cannot mean a snapshot that was made after it.
+    return marker.fingerprint() == null
+        ? Snapshots.isCounted(id) && named.timestampMillis() > carrier.timestampMillis()
+        : !marker.fingerprint().equals(Snapshots.fingerprint(named));
+  }
+
+  /** The commits of somebody else's that this replica cannot go on from, the newest first. */
+  Stream<Snapshot> foreignChanges(Table target) {
     WindowPlanner planner = new WindowPlanner();
     boolean mayBeCompacted = marker.definition().mode() == Mode.ROWS;
-    for (Snapshot snapshot : since) {
-      Snapshot parent = target.snapshot(snapshot.parentId());
-      boolean compaction =
-          mayBeCompacted
-              && DataOperations.REPLACE.equals(snapshot.operation())
-              && !planner.mayEscapeDeletes(target, parent, snapshot);
-      if (!compaction && !planner.files(target, new Window(parent, snapshot)).isEmpty()) {
-        return Optional.of(snapshot);
-      }
-    }
-    return Optional.empty();
+    return since.stream()
+        .filter(
+            snapshot -> {
+              Snapshot parent = target.snapshot(snapshot.parentId());
+              boolean compaction =
+                  mayBeCompacted
+                      && DataOperations.REPLACE.equals(snapshot.operation())
+                      && !planner.mayEscapeDeletes(target, parent, snapshot);
+              return !compaction && !planner.files(target, new Window(parent, snapshot)).isEmpty();
+            });
+  }
+
+  Optional<Snapshot> foreignChange(Table target) {
+    return foreignChanges(target).findFirst();
   }
 }

@@ -3,7 +3,6 @@ package io.icewake.sink.internal.replica;
 import io.icewake.source.internal.plan.FileChanges;
 import java.time.Duration;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.util.ScanTaskUtil;
 import org.jspecify.annotations.Nullable;
@@ -38,8 +37,8 @@ public record ReplicaCommit(
     return new ReplicaCommit(
         sourceSnapshotId,
         snapshot.snapshotId(),
-        changes.addedData().stream().mapToLong(DataFile::recordCount).sum(),
-        changes.addedDeletes().stream().mapToLong(DeleteFile::recordCount).sum(),
+        FileChanges.records(changes.addedData()),
+        FileChanges.records(changes.addedDeletes()),
         changes.addedData().size() + changes.addedDeletes().size(),
         changes.removedData().size() + changes.removedDeletes().size(),
         changes.addedData().stream().mapToLong(DataFile::fileSizeInBytes).sum()

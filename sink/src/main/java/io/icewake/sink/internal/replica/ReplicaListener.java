@@ -8,6 +8,9 @@ public interface ReplicaListener {
   /** Called after each look at the two tables and after each commit. */
   default void observed(ReplicaStatus status) {}
 
+  /** Called before a resync, with each line of what it will discard. */
+  default void warned(String warning) {}
+
   /** Called as the open window's work completes, in bytes of source files. */
   default void progressed(long doneBytes, long totalBytes) {}
 

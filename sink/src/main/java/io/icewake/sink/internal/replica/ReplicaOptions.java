@@ -2,6 +2,7 @@ package io.icewake.sink.internal.replica;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.UUID;
 import org.apache.iceberg.FileFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mode null chooses the mode from the other options and the target
  * @param partitionBy partition fields, such as {@code region, day(ts), bucket(16, id)}
+ * @param resync names the submission that asks for a resync, which is done once for it
  * @param neverSkip whether rows mode reads compactions instead of trusting them
  * @param expireSnapshots null expires snapshots only on targets that Icewake created
  */
@@ -26,7 +28,7 @@ public record ReplicaOptions(
     @Nullable String branch,
     @Nullable Long toSnapshotId,
     @Nullable String pin,
-    boolean resync,
+    @Nullable UUID resync,
     boolean neverSkip,
     @Nullable Boolean expireSnapshots)
     implements Serializable {
@@ -161,7 +163,7 @@ public record ReplicaOptions(
           branch,
           toSnapshotId,
           pin,
-          resync,
+          resync ? UUID.randomUUID() : null,
           neverSkip,
           expireSnapshots);
     }

@@ -1,6 +1,7 @@
 package io.icewake.sink.internal.replica;
 
 import io.icewake.serializers.internal.ChangeTask;
+import io.icewake.sink.internal.commit.CheckedOperations;
 import io.icewake.sink.internal.commit.Expiry;
 import io.icewake.sink.internal.files.Inventory;
 import io.icewake.sink.internal.schema.Layout;
@@ -12,9 +13,11 @@ import io.icewake.sink.internal.work.Written;
 import io.icewake.source.internal.Refusal;
 import io.icewake.source.internal.plan.FileChanges;
 import io.icewake.source.internal.plan.Pin;
+import io.icewake.source.internal.plan.Snapshots;
 import io.icewake.source.internal.plan.WindowPlan;
 import io.icewake.source.internal.plan.WindowPlanner;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.iceberg.Snapshot;
@@ -38,7 +41,8 @@ public final class Replicator {
   private final WindowPlanner planner = new WindowPlanner();
   private final Inventory inventory = new Inventory();
   private final Expiry expiry = new Expiry();
-  private boolean resync;
+  private boolean resynced;
+  private List<String> warnings = List.of();
   private boolean started;
   private boolean targetSeen;
 
@@ -48,7 +52,6 @@ public final class Replicator {
     this.target = new TableHandle(target);
     this.options = options;
     this.listener = listener;
-    this.resync = options.resync();
   }
 
   /** How far a replica is behind, whether or not a job is running. */
@@ -63,8 +66,9 @@ public final class Replicator {
                 .map(found -> found.definition().mode())
                 .or(() -> Marker.mode(target.properties()))
                 .orElseThrow(),
-            marker.map(Marker::snapshotId).orElse(null),
-            source.snapshot(
+            position,
+            Snapshots.head(
+                source,
                 marker.map(found -> found.definition().branch()).orElse(SnapshotRef.MAIN_BRANCH)))
         .withTargetChanged(position.flatMap(found -> found.foreignChange(target)).isPresent());
   }
@@ -72,8 +76,8 @@ public final class Replicator {
   /** Checks the tables against the options, and writes nothing. */
   public Preview preview() {
     Survey survey = survey();
-    Layout layout = Layouts.of(survey, options, resync);
-    Optional<Step> step = Step.next(survey, layout, options, planner, resync);
+    Layout layout = Layouts.of(survey, options);
+    Optional<Step> step = Step.next(survey, layout, options, planner);
     ModeChoice mode = survey.mode();
     if (step.isEmpty()) {
       boolean pinned =
@@ -82,9 +86,11 @@ public final class Replicator {
           mode.mode(),
           mode.reason(),
           !pinned || !layout.metadata().changes().isEmpty(),
-          () -> new Preview.Size(0, 0));
+          () -> new Preview.Size(0, 0),
+          List::of);
     }
-    return new Preview(mode.mode(), mode.reason(), true, () -> size(step.get()));
+    return new Preview(
+        mode.mode(), mode.reason(), true, () -> size(step.get()), () -> Resync.warnings(survey));
   }
 
   /** Creates the target if it is missing, and gives a target with no snapshot its columns. */
@@ -103,14 +109,15 @@ public final class Replicator {
     long start = System.nanoTime();
     Survey survey = prepared();
     listener.observed(
-        Lag.of(survey.source(), survey.mode().mode(), survey.positionId(), survey.head()));
-    Layout layout = Layouts.of(survey, options, resync);
-    Optional<Step> next = Step.next(survey, layout, options, planner, resync);
+        Lag.of(survey.source(), survey.mode().mode(), survey.position(), survey.head()));
+    Layout layout = Layouts.of(survey, options);
+    Optional<Step> next = Step.next(survey, layout, options, planner);
     if (next.isEmpty()) {
       hold(survey, survey.positionId(), null);
       return layout.metadata().changes().isEmpty();
     }
     Step step = next.get();
+    warn(survey);
     hold(survey, survey.positionId(), step.toId());
     WindowWork work = step.work(step.plan(planner), inventory, workers.parallelism());
     long planned = System.nanoTime();
@@ -126,11 +133,11 @@ public final class Replicator {
     long finished = System.nanoTime();
     FileChanges changes = work.changes().apply(written);
     Optional<Snapshot> snapshot =
-        new Committer(target, options).commit(step, changes, written.disposable(), resync);
+        new Committer(target, options).commit(step, changes, written.disposable());
     if (snapshot.isEmpty()) {
       return false;
     }
-    resync = false;
+    resynced = true;
     listener.committed(
         ReplicaCommit.of(
             step.toId(),
@@ -139,11 +146,12 @@ public final class Replicator {
             Duration.ofNanos(planned - start),
             Duration.ofNanos(finished - planned),
             Duration.ofNanos(System.nanoTime() - finished)));
-    listener.observed(Lag.of(survey.source(), survey.mode().mode(), step.toId(), survey.head()));
+    listener.observed(
+        Lag.of(survey.source(), survey.mode().mode(), step.toId(), false, survey.head()));
     hold(survey, step.toId(), null);
     if (Objects.requireNonNullElse(
         options.expireSnapshots(), Layout.isCreated(step.layout().metadata()))) {
-      expiry.afterCommit(target.live(), snapshot.get());
+      expiry.afterCommit(CheckedOperations.of(target.live()), snapshot.get());
     }
     return step.reachesHead();
   }
@@ -161,14 +169,14 @@ public final class Replicator {
   private Survey prepared() {
     Survey survey = survey();
     if (survey.target() == null) {
-      Layouts.of(survey, options, resync); // Refuses before anything is written.
+      Layouts.of(survey, options); // Refuses before anything is written.
       announce(survey);
       target.create(Layouts.initialProperties(survey));
       survey = survey();
     }
     TableMetadata base = TableHandle.metadata(Objects.requireNonNull(survey.target()));
     TableMetadata layout =
-        base.currentSnapshot() == null ? Layouts.of(survey, options, resync).metadata() : base;
+        base.currentSnapshot() == null ? Layouts.of(survey, options).metadata() : base;
     announce(survey);
     if (layout.changes().isEmpty()) {
       return survey;
@@ -197,9 +205,17 @@ public final class Replicator {
           target.name());
     }
     targetSeen = replica.isPresent();
+    boolean resync = !resynced && Resync.isDue(options.resync(), replica);
     Survey survey = Survey.of(source.require(), replica.orElse(null), options, resync);
     pin().ifPresent(pin -> pin.check(survey.source()));
     return survey;
+  }
+
+  /** A window that is tried again says only what is new. */
+  private void warn(Survey survey) {
+    List<String> earlier = warnings;
+    warnings = Resync.warnings(survey);
+    warnings.stream().filter(line -> !earlier.contains(line)).forEach(listener::warned);
   }
 
   private void announce(Survey survey) {

@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.replica;
 
+import io.icewake.sink.internal.commit.RowIds;
 import io.icewake.sink.internal.files.FilesWindow;
 import io.icewake.sink.internal.files.Inventory;
 import io.icewake.sink.internal.rows.RowsWindow;
@@ -21,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +30,9 @@ import org.jspecify.annotations.Nullable;
  * The next commit on a replica.
  *
  * @param loads whether it replaces the target's contents instead of applying a difference
+ * @param compacts whether it only mirrors compactions, and so changes no row
  */
-record Step(Survey survey, Layout layout, Window window, boolean loads) {
+record Step(Survey survey, Layout layout, Window window, boolean loads, boolean compacts) {
   /** The sequence number of the last commit that replaced the contents of a replica. */
   static final String RELOADED_AT = "icewake.reloaded-at";
 
@@ -37,15 +40,15 @@ record Step(Survey survey, Layout layout, Window window, boolean loads) {
 
   /** Nothing if the replica is where it should be, or if there is no snapshot on either side. */
   static Optional<Step> next(
-      Survey survey, Layout layout, ReplicaOptions options, WindowPlanner planner, boolean resync) {
+      Survey survey, Layout layout, ReplicaOptions options, WindowPlanner planner) {
     Table target = survey.target();
-    Step load = new Step(survey, layout, new Window(null, survey.head()), true);
+    Step load = new Step(survey, layout, new Window(null, survey.head()), true, false);
     if (target == null || survey.position().isEmpty()) {
       return survey.head() == null && (target == null || target.currentSnapshot() == null)
           ? Optional.empty()
           : Optional.of(load);
     }
-    if (resync) {
+    if (survey.resync() || survey.isAbandoned()) {
       return Optional.of(load);
     }
     Position position = survey.position().get();
@@ -55,20 +58,39 @@ record Step(Survey survey, Layout layout, Window window, boolean loads) {
         || !survey.definition().holdsSameRowsAs(position.marker().definition())
         // The owner rolled the target back to data from before its present layout.
         || position.carrier().sequenceNumber() < base.propertyAsLong(RELOADED_AT, 0)
-        || (options.toSnapshotId() != null && revivesColumns(survey, base, layout))
+        || revivesColumns(survey, base, layout, options)
         || (window.isPresent() && survey.head() == null)) {
       return Optional.of(load);
     }
     // The head must carry the marker, or a compaction and an expiry would erase it.
     if (window.isEmpty()
-        && (!position.since().isEmpty() || !layout.metadata().changes().isEmpty())) {
+        && (!position.since().isEmpty()
+            || !layout.metadata().changes().isEmpty()
+            || RowIds.areTooLow(base, load.leastRowId()))) {
       window = Optional.of(new Window(survey.head(), survey.head()));
     }
-    return window.map(next -> new Step(survey, layout, next, false));
+    boolean copies = survey.definition().mode() == Mode.FILES;
+    return window.map(
+        next ->
+            new Step(
+                survey,
+                layout,
+                next,
+                false,
+                copies && planner.isCompaction(survey.source(), next)));
   }
 
   @Nullable Long toId() {
     return window.to() == null ? null : window.to().snapshotId();
+  }
+
+  /**
+   * A copy may store row ids of the source, so the ids that the target gives out stay above those.
+   */
+  long leastRowId() {
+    return survey.definition().mode() == Mode.FILES
+        ? RowIds.above(TableHandle.metadata(survey.source()))
+        : 0;
   }
 
   boolean reachesHead() {
@@ -97,13 +119,15 @@ record Step(Survey survey, Layout layout, Window window, boolean loads) {
 
   private PlanOptions planOptions() {
     Definition definition = survey.definition();
-    boolean copies = definition.mode() == Mode.FILES;
-    PassThrough passThrough =
-        !copies
-            ? PassThrough.keyed(Set.copyOf(definition.keyIds()))
-            : definition.resolvesDeletes() ? PassThrough.none() : PassThrough.all();
-    return new PlanOptions(
-        survey.schema(), definition.filterOver(survey.schema()), passThrough, copies);
+    Expression filter = definition.filterOver(survey.schema());
+    if (definition.mode() == Mode.ROWS) {
+      return PlanOptions.keyed(
+          survey.schema(),
+          filter,
+          RowsWindow.keyScope(survey.target(), layout.metadata(), definition.keyIds()));
+    }
+    PassThrough passThrough = definition.resolvesDeletes() ? PassThrough.none() : PassThrough.all();
+    return new PlanOptions(survey.schema(), filter, passThrough, true, null);
   }
 
   private static Optional<Window> window(
@@ -111,6 +135,7 @@ record Step(Survey survey, Layout layout, Window window, boolean loads) {
     boolean skipCompactions = survey.definition().mode() == Mode.ROWS && !options.neverSkip();
     try {
       return new Monitor(planner, MAX_COMMITS_PER_WINDOW, skipCompactions)
+          .keepingAppendsApart()
           .next(survey.source(), survey.positionId(), survey.head());
     } catch (PositionExpired e) {
       throw new Refusal(
@@ -120,9 +145,11 @@ record Step(Survey survey, Layout layout, Window window, boolean loads) {
   }
 
   /**
-   * An old snapshot's schema can bring back a dropped column, whose values rows mode never wrote.
+   * Whether rows mode gains a column that old rows have values in, which it never wrote: a dropped
+   * one that an old schema brings back, or one that has taken the name of a chosen column.
    */
-  private static boolean revivesColumns(Survey survey, TableMetadata base, Layout layout) {
+  private static boolean revivesColumns(
+      Survey survey, TableMetadata base, Layout layout, ReplicaOptions options) {
     Set<Integer> added =
         new HashSet<>(FieldIds.of(layout.metadata().properties()).targetBySource().keySet());
     added.removeAll(FieldIds.of(base.properties()).targetBySource().keySet());
@@ -131,9 +158,16 @@ record Step(Survey survey, Layout layout, Window window, boolean loads) {
       return false;
     }
     Table source = survey.source();
-    return !SnapshotUtil.isAncestorOf(
-            source, Objects.requireNonNull(survey.head()).snapshotId(), position)
-        || !Collections.disjoint(
-            added, SnapshotUtil.schemaFor(source, position.longValue()).idToName().keySet());
+    if (options.toSnapshotId() != null
+        && !SnapshotUtil.isAncestorOf(source, options.toSnapshotId(), position)) {
+      return true;
+    }
+    Integer written = source.snapshot(position).schemaId();
+    if (written == null) {
+      return options.toSnapshotId() != null || !survey.definition().columnIds().isEmpty();
+    }
+    return source.schemas().values().stream()
+        .filter(schema -> schema.schemaId() <= written)
+        .anyMatch(schema -> !Collections.disjoint(added, schema.idToName().keySet()));
   }
 }

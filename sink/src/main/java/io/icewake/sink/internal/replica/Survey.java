@@ -1,6 +1,7 @@
 package io.icewake.sink.internal.replica;
 
 import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.plan.Snapshots;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeSet;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param target null if it does not exist yet
  * @param schema the source's columns that the replica is to show
  * @param head the source snapshot that the replica is to equal
+ * @param resync whether the next commit is to replace whatever the target holds
  */
 record Survey(
     Table source,
@@ -28,8 +30,8 @@ record Survey(
     Schema schema,
     @Nullable Snapshot head,
     Optional<Position> position,
-    Definition definition) {
-
+    Definition definition,
+    boolean resync) {
   static Survey of(Table source, @Nullable Table target, ReplicaOptions options, boolean resync) {
     checkSupported(source);
     Optional<Position> position = target == null ? Optional.empty() : Position.find(target);
@@ -65,11 +67,16 @@ record Survey(
           "%s was made with other options (%s). Use the same ones, or add --resync to rebuild it",
           target.name(), difference.get());
     }
-    return new Survey(source, target, mode, schema, head, position, definition);
+    return new Survey(source, target, mode, schema, head, position, definition, resync);
+  }
+
+  /** Whether the source has rolled back past the position, so that no difference leads on. */
+  boolean isAbandoned() {
+    return position.filter(found -> found.isAbandonedBy(source)).isPresent();
   }
 
   Survey withTarget(Table later) {
-    return new Survey(source, later, mode, schema, head, position, definition);
+    return new Survey(source, later, mode, schema, head, position, definition, resync);
   }
 
   /** The source snapshot that the replica equals. */
@@ -85,7 +92,7 @@ record Survey(
           source.name(), branch, new TreeSet<>(source.refs().keySet()));
     }
     if (options.toSnapshotId() == null) {
-      return source.snapshot(branch);
+      return Snapshots.head(source, branch);
     }
     Snapshot snapshot = source.snapshot(options.toSnapshotId());
     if (snapshot == null) {

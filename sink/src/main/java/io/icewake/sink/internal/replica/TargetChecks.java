@@ -1,7 +1,7 @@
 package io.icewake.sink.internal.replica;
 
-import io.icewake.sink.internal.table.Locations;
 import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.table.Locations;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,10 +1,12 @@
 package io.icewake.sink.internal.rows;
 
 import io.icewake.sink.internal.work.TargetFiles;
+import io.icewake.source.internal.read.RowModel;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
@@ -78,6 +80,7 @@ final class DeleteWriter {
                 .orElseThrow();
     OutputFileFactory names =
         OutputFileFactory.builderFor(table, 0, 0).format(format).suffix("deletes").build();
+    UnaryOperator<Record> guard = OrcLimits.guard(format, keySchema, RowModel.GENERIC);
     boolean keyOnly = keySchema.asStruct().equals(rowSchema.asStruct());
     new PartitionedWriter<Record, DeleteWriteResult>(
             spec,
@@ -87,7 +90,8 @@ final class DeleteWriter {
                 new RollingEqualityDeleteWriter<>(
                     writers, names, table.io(), RowsWriter.fileBytes(table), spec, partition),
             result -> result.deleteFiles().forEach(file -> target.add(withSoundBounds(file, spec))))
-        .write(tasks, reader, row -> keyOnly ? row : project(row, keySchema.asStruct()));
+        .write(
+            tasks, reader, row -> guard.apply(keyOnly ? row : project(row, keySchema.asStruct())));
   }
 
   /** Iceberg compares uuid bounds in another order than Parquet's, and would skip the file. */

@@ -43,14 +43,11 @@ record RowForm<T>(
           schema -> new RowDataWrapper(FlinkSchemaUtil.convert(schema), schema.asStruct())::wrap);
 
   /**
-   * Flink's form is the faster. But it cuts a time of day to milliseconds, and lacks some types and
-   * some encodings of imported files.
+   * Flink's form is the faster. But it cuts a time of day to milliseconds, and lacks some types.
    */
   static RowForm<?> suiting(ReadSpec source) {
     boolean plain =
-        source.nameMapping() == null
-            && TypeUtil.find(source.rowSchema(), type -> NOT_FOR_FLINK.contains(type.typeId()))
-                == null;
+        TypeUtil.find(source.rowSchema(), type -> NOT_FOR_FLINK.contains(type.typeId())) == null;
     return plain ? FLINK : GENERIC;
   }
 

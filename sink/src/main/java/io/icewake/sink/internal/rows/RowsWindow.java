@@ -4,6 +4,7 @@ import io.icewake.serializers.internal.ChangeTask;
 import io.icewake.sink.internal.schema.FieldIds;
 import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.source.internal.plan.FileChanges;
+import io.icewake.source.internal.plan.KeyScope;
 import io.icewake.source.internal.plan.PlanOptions;
 import io.icewake.source.internal.plan.Specs;
 import io.icewake.source.internal.plan.Splits;
@@ -11,16 +12,18 @@ import io.icewake.source.internal.plan.Window;
 import io.icewake.source.internal.plan.WindowPlan;
 import io.icewake.source.internal.plan.WindowPlanner;
 import io.icewake.source.internal.read.ReadSpec;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.TypeUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Plans one window of rows mode. Every change becomes an equality delete of a key, an insert, or
@@ -46,6 +49,24 @@ public final class RowsWindow {
     this.layout = layout;
     this.options = options;
     this.keyIds = keyIds;
+  }
+
+  /** How far the deletes that this mode writes for known rows reach, in the source's field ids. */
+  public static KeyScope keyScope(
+      @Nullable Table target, TableMetadata layout, List<Integer> keyIds) {
+    Map<Integer, Set<String>> partitioning = new HashMap<>();
+    if (target != null && isInOneSpec(target, layout)) {
+      FieldIds.of(layout.properties())
+          .targetBySource()
+          .forEach(
+              (sourceId, targetId) ->
+                  partitioning.put(
+                      sourceId,
+                      layout.spec().getFieldsBySourceId(targetId).stream()
+                          .map(field -> field.transform().toString())
+                          .collect(Collectors.toSet())));
+    }
+    return new KeyScope(Set.copyOf(keyIds), partitioning);
   }
 
   /** Applies a difference to a target that equals the window's start. */
@@ -86,12 +107,7 @@ public final class RowsWindow {
     FieldIds ids = FieldIds.of(layout.properties());
     Set<Integer> key = keyIds.stream().map(ids::targetId).collect(Collectors.toSet());
     Set<Integer> partitionColumns = Specs.sourceIds(layout.spec());
-    // A delete that is scoped to a partition misses the rows in any other spec.
-    Snapshot head = target.currentSnapshot();
-    boolean oneSpec =
-        head == null
-            || Set.of(layout.defaultSpecId())
-                .containsAll(Specs.withLiveData(head.dataManifests(target.io())));
+    boolean oneSpec = isInOneSpec(target, layout);
     Set<Integer> deleteColumns = new HashSet<>(key);
     if (oneSpec) {
       deleteColumns.addAll(partitionColumns);
@@ -104,6 +120,11 @@ public final class RowsWindow {
         List.copyOf(new TreeSet<>(key)),
         oneSpec,
         oneSpec && key.containsAll(partitionColumns));
+  }
+
+  /** A delete that is scoped to a partition misses the rows in any other spec. */
+  private static boolean isInOneSpec(Table target, TableMetadata layout) {
+    return Set.of(layout.defaultSpecId()).containsAll(Specs.withLiveData(target));
   }
 
   private ReadSpec readSpec(FieldIds ids, Schema targetColumns) {

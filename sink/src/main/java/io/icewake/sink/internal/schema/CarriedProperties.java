@@ -1,9 +1,11 @@
 package io.icewake.sink.internal.schema;
 
 import io.icewake.sink.internal.commit.StagedOperations;
+import io.icewake.source.internal.Secrets;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -21,19 +23,19 @@ public final class CarriedProperties {
   /** A hash of each property that the source had when it was last followed. */
   static final String SEEN = "icewake.source.properties";
 
-  /** Names of secrets, of locations, and of what describes the source rather than its contents. */
-  private static final Pattern PRIVATE_NAME =
+  /** Set where the user chose the file format, which the source's then does not change. */
+  public static final String OWN_FILE_FORMAT = "icewake.own-file-format";
+
+  /** Names of locations, and of what describes the source rather than its contents. */
+  private static final Pattern LOCAL_NAME =
       Pattern.compile(
-          "secret|passw|passphrase|pwd|token|credential|cookie|jwt|bearer|keytab|auth(?!or\\b)|signature|(access|account|api|private|session|shared|sse|master|signing|encryption).?key|\\.key$"
-              + "|location|path|endpoint|connection.?string|\\bur[il]s?\\b|\\bsas\\b"
+          "location|(?<!partitioned-)path|endpoint|\\bur[il]s?\\b"
               + "|^(icewake|encryption|gc|commit\\.retry|engine|iceberg\\.catalog|schema\\.name-mapping|flink\\.(job|max|operator))\\b"
               + "|^(table_type|storage_handler|external|external\\.table\\.purge)$",
           Pattern.CASE_INSENSITIVE);
 
-  private static final Pattern PRIVATE_VALUE =
-      Pattern.compile(
-          "://|^/|^(file|jdbc|arn):|(passw\\w*|secret|token)\\s*=|PRIVATE KEY",
-          Pattern.CASE_INSENSITIVE);
+  private static final Pattern LOCAL_VALUE =
+      Pattern.compile("://|^/|^(file|jdbc|arn):", Pattern.CASE_INSENSITIVE);
 
   private CarriedProperties() {}
 
@@ -41,14 +43,16 @@ public final class CarriedProperties {
     Set<String> seen =
         Set.copyOf(Arrays.asList(target.current().property(SEEN, "").split(",", -1)));
     Map<String, String> changed = new HashMap<>();
+    Set<String> carried = new HashSet<>();
     Set<String> hashes = new TreeSet<>();
     source
         .properties()
         .forEach(
             (name, value) -> {
-              if (isCarried(name, value)) {
+              if (isCarried(name, value, source, target.current())) {
+                carried.add(name);
                 hashes.add(hash(name, value));
-                if (!seen.contains(hash(name, value))) {
+                if (!seen.contains(hash(name, value)) && !isOwn(name, target.current())) {
                   changed.put(name, value);
                 }
               }
@@ -57,7 +61,8 @@ public final class CarriedProperties {
         target.current().properties().entrySet().stream()
             .filter(
                 property ->
-                    !source.properties().containsKey(property.getKey())
+                    !carried.contains(property.getKey())
+                        && !isOwn(property.getKey(), target.current())
                         && seen.contains(hash(property.getKey(), property.getValue())))
             .map(Map.Entry::getKey)
             .collect(Collectors.toSet());
@@ -66,10 +71,18 @@ public final class CarriedProperties {
     Layout.setProperties(target, changed);
   }
 
-  private static boolean isCarried(String name, String value) {
+  private static boolean isCarried(
+      String name, String value, TableMetadata source, TableMetadata target) {
     return !TableProperties.RESERVED_PROPERTIES.contains(name)
-        && !PRIVATE_NAME.matcher(name).find()
-        && !PRIVATE_VALUE.matcher(value).find();
+        && !Secrets.mayBeSecret(name, value)
+        && !LOCAL_NAME.matcher(name).find()
+        && !LOCAL_VALUE.matcher(value).find()
+        && WriteSettings.suit(name, source.properties(), target.schema());
+  }
+
+  private static boolean isOwn(String name, TableMetadata target) {
+    return name.equals(TableProperties.DEFAULT_FILE_FORMAT)
+        && target.propertyAsBoolean(OWN_FILE_FORMAT, false);
   }
 
   private static String hash(String name, String value) {

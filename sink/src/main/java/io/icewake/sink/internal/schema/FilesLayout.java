@@ -14,6 +14,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.transforms.UnknownTransform;
 import org.apache.iceberg.types.Types.NestedField;
 
 /**
@@ -67,7 +68,11 @@ public final class FilesLayout {
   private static void followSortOrders(
       TableMetadata source, Schema schema, StagedOperations target) {
     for (SortOrder order : source.sortOrders()) {
-      if (order.fields().stream().allMatch(field -> schema.findField(field.sourceId()) != null)) {
+      if (order.fields().stream()
+          .allMatch(
+              field ->
+                  schema.findField(field.sourceId()) != null
+                      && !(field.transform() instanceof UnknownTransform))) {
         SortOrder bound = order.toUnbound().bind(schema);
         target.change(builder -> builder.addSortOrder(bound));
         if (order.orderId() == source.defaultSortOrderId()) {

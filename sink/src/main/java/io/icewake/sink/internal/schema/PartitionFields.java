@@ -3,6 +3,7 @@ package io.icewake.sink.internal.schema;
 import io.icewake.sink.internal.commit.StagedOperations;
 import io.icewake.source.internal.Columns;
 import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.plan.Specs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -34,12 +35,15 @@ record PartitionFields(List<Field> fields) {
     }
   }
 
-  /** The spec's fields on the columns that have a counterpart. */
+  /** The spec's fields that can be computed, on the columns that have a counterpart. */
   static PartitionFields of(PartitionSpec spec, Map<Integer, Integer> counterparts) {
     return new PartitionFields(
         spec.fields().stream()
             .filter(
-                field -> !field.transform().isVoid() && counterparts.containsKey(field.sourceId()))
+                field ->
+                    !field.transform().isVoid()
+                        && Specs.isKnown(field)
+                        && counterparts.containsKey(field.sourceId()))
             .map(
                 field ->
                     new Field(

@@ -18,6 +18,9 @@ public final class RowsLayout {
   private static final String SOURCE_SPEC = "icewake.source.spec-id";
   private static final String SOURCE_NAME_MAPPING = "icewake.source.name-mapping-hash";
 
+  /** The marker remembers the option too, but a replica of an empty source has none yet. */
+  private static final String OWN_PARTITIONING = "icewake.own-partitioning";
+
   private final TableMetadata source;
   private final StagedOperations target;
   private final TableMetadata before;
@@ -49,8 +52,10 @@ public final class RowsLayout {
     String sourceSpec = Integer.toString(source.defaultSpecId());
     if (partitionBy != null && repartition) {
       PartitionFields.parse(partitionBy, target.current().schema()).applyTo(target);
+      Layout.setProperties(target, Map.of(OWN_PARTITIONING, "true"));
     } else if (partitionBy == null
         && created
+        && !before.propertyAsBoolean(OWN_PARTITIONING, false)
         && !sourceSpec.equals(before.properties().get(SOURCE_SPEC))) {
       PartitionFields.of(source.spec(), ids.targetBySource()).applyTo(target);
     }

@@ -1,5 +1,8 @@
 package io.icewake.sink.internal.table;
 
+import io.icewake.source.internal.table.CommitLock;
+import io.icewake.source.internal.table.Locations;
+import io.icewake.source.internal.table.LockedOperations;
 import java.util.Arrays;
 import java.util.Map;
 import org.apache.iceberg.Schema;

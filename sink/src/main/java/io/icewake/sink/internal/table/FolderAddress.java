@@ -2,6 +2,8 @@ package io.icewake.sink.internal.table;
 
 import io.icewake.source.internal.Refusal;
 import io.icewake.source.internal.Secrets;
+import io.icewake.source.internal.table.BrokenMetadata;
+import io.icewake.source.internal.table.LockedOperations;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,7 +38,7 @@ record FolderAddress(String location, SerializableConfiguration hadoop) implemen
   @Override
   public Table load() {
     BaseTable table = open();
-    if (table.operations().current() == null) {
+    if (BrokenMetadata.refusing(name(), table.operations()::current) == null) {
       checkVacant();
       throw new NoSuchTableException("Table does not exist: %s", name());
     }

@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.table;
 
+import io.icewake.source.internal.table.Locations;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.flink.FlinkCatalogFactory;
 import org.jspecify.annotations.Nullable;

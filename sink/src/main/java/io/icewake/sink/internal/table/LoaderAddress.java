@@ -2,6 +2,8 @@ package io.icewake.sink.internal.table;
 
 import io.icewake.source.internal.Refusal;
 import io.icewake.source.internal.Secrets;
+import io.icewake.source.internal.table.BrokenMetadata;
+import io.icewake.source.internal.table.LockedOperations;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,7 +34,9 @@ record LoaderAddress(String name, TableLoader unopened, UUID id) implements Tabl
 
   @Override
   public Table load() {
-    return LockedOperations.guard(OPEN.computeIfAbsent(id, unused -> open()).loadTable());
+    return LockedOperations.guard(
+        BrokenMetadata.refusing(
+            name, () -> OPEN.computeIfAbsent(id, unused -> open()).loadTable()));
   }
 
   private TableLoader open() {

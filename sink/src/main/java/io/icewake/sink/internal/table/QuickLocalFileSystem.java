@@ -22,6 +22,12 @@ public final class QuickLocalFileSystem extends LocalFileSystem {
     setWriteChecksum(false);
   }
 
+  /** Hadoop would take the part of a name before a colon for a scheme. */
+  @Override
+  public Path getChecksumFile(Path file) {
+    return new Path(file.getParent(), new Path(null, null, "./." + file.getName() + ".crc"));
+  }
+
   private static final class Raw extends RawLocalFileSystem {
     private static final long BLOCK_SIZE = 32 << 20;
 

@@ -3,6 +3,7 @@ package io.icewake.sink.internal.table;
 import io.icewake.source.internal.CatalogFailure;
 import io.icewake.source.internal.Refusal;
 import io.icewake.source.internal.Secrets;
+import io.icewake.source.internal.table.BrokenMetadata;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.Set;
@@ -59,7 +60,8 @@ public final class SharedCatalog implements Serializable {
   Table load(TableIdentifier identifier) {
     return call(
         catalog -> {
-          Table table = catalog.loadTable(identifier);
+          Table table =
+              BrokenMetadata.refusing(qualify(identifier), () -> catalog.loadTable(identifier));
           Snapshot head = table.currentSnapshot();
           if (!STORE_REACHED.contains(id)
               && head != null

@@ -3,6 +3,7 @@ package io.icewake.sink.internal.upkeep;
 import io.icewake.sink.internal.replica.Mode;
 import io.icewake.sink.internal.replica.ReplicaMode;
 import io.icewake.sink.internal.table.TableAddress;
+import io.icewake.source.internal.file.CheckedFileIO;
 import java.util.Optional;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
@@ -53,7 +54,7 @@ final class RowsReplicaOperations implements TableOperations {
 
   @Override
   public FileIO io() {
-    return loaded.io();
+    return CheckedFileIO.of(loaded.io());
   }
 
   @Override

@@ -20,7 +20,7 @@ public final class TargetFiles {
 
   TargetFiles(TableMetadata layout, FileIO io) {
     LocationProvider locations =
-        LocationProviders.locationsFor(layout.location(), layout.properties());
+        new ShortLocations(LocationProviders.locationsFor(layout.location(), layout.properties()));
     table =
         new BaseTable(
             new StaticTableOperations(layout, new Recording(io, written.disposable()), locations),

@@ -2,6 +2,7 @@ package io.icewake.sink.internal.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icewake.source.internal.table.LockedOperations;
 import io.icewake.testing.TestTable;
 import java.io.BufferedReader;
 import java.io.IOException;

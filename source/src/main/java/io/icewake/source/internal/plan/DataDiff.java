@@ -10,7 +10,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Table;
@@ -26,7 +25,8 @@ final class DataDiff {
   private final Table table;
   private final Manifests manifests;
   private final Pruner pruner;
-  private final DeleteIndex deletes;
+  private final Reach reach;
+  private final boolean rangesOfRemoved;
   private final Manifests.Detail keptDetail;
   private final Manifests.Detail addedDetail;
   private final Difference<Entry<DataFile>> found =
@@ -34,19 +34,22 @@ final class DataDiff {
   private final Map<Partition, Integer> partitionNumbers = new HashMap<>();
   private long planBytes;
 
-  /** The ranges of the columns in {@code rangeIds} are decoded, to hold deletes against. */
+  /** The ranges of the columns in {@code rangeIds} are decoded, for the reach to judge by. */
   DataDiff(
-      Table table,
-      PlanOptions options,
-      Manifests manifests,
-      List<Entry<DeleteFile>> deletes,
-      Set<Integer> rangeIds) {
+      Table table, PlanOptions options, Manifests manifests, Reach reach, Set<Integer> rangeIds) {
     this.table = table;
     this.manifests = manifests;
     this.pruner = new Pruner(table, options);
-    this.deletes = new DeleteIndex(deletes, table.specs());
-    this.keptDetail = new Manifests.Detail(rangeIds, pruner.columnIds());
-    this.addedDetail = options.keepStatistics() ? new Manifests.Detail(rangeIds, null) : keptDetail;
+    this.reach = reach;
+    this.rangesOfRemoved = options.keyScope() != null;
+    this.keptDetail = new Manifests.Detail(rangeIds, false);
+    this.addedDetail = new Manifests.Detail(rangeIds, options.keepStatistics());
+  }
+
+  /** The files of some manifests that are within reach. */
+  List<Entry<DataFile>> reachedIn(List<ManifestFile> all) {
+    search(all);
+    return found.kept();
   }
 
   Difference<Entry<DataFile>> between(Difference<ManifestFile> lists) {
@@ -54,14 +57,13 @@ final class DataDiff {
     List<ManifestFile> added = candidates(lists.added());
     if (removed.isEmpty() || added.isEmpty()) {
       long newestDelete = newestDelete(lists);
-      admitAll(removed, keptDetail, newestDelete, found.removed());
+      admitAll(
+          removed, keptDetail, rangesOfRemoved ? Long.MAX_VALUE : newestDelete, found.removed());
       admitAll(added, addedDetail, newestDelete, found.added());
     } else {
       compare(removed, added);
     }
-    if (!deletes.entries().isEmpty()) {
-      search(lists.kept());
-    }
+    search(lists.kept());
     return found;
   }
 
@@ -118,25 +120,23 @@ final class DataDiff {
   }
 
   private void search(List<ManifestFile> shared) {
-    long newest = deletes.entries().stream().mapToLong(Entry::sequenceNumber).max().orElseThrow();
+    if (reach.isEmpty()) {
+      return;
+    }
     manifests.packed(
         candidates(shared).stream()
-            .filter(manifest -> manifest.minSequenceNumber() <= newest)
             .filter(
                 manifest ->
-                    manifests
-                        .knownSummary(manifest, keptDetail)
-                        .map(deletes::mayReach)
-                        .orElse(true))
+                    manifests.knownSummary(manifest, keptDetail).map(reach::mayReach).orElse(true))
             .toList(),
         keptDetail,
-        manifest -> manifest.files(deletes::mayReach).forEach(this::admitIfReached));
+        manifest -> manifest.files(reach::mayReach).forEach(this::admitIfReached));
   }
 
   private void admitIfReached(DataFile file) {
-    if (!deletes.entries().isEmpty()) {
+    if (!reach.isEmpty()) {
       Entry<DataFile> entry = manifests.entry(file, keptDetail);
-      if (deletes.reaches(entry)) {
+      if (reach.reaches(entry)) {
         admit(entry, found.kept());
       }
     }
@@ -145,7 +145,7 @@ final class DataDiff {
   private void admit(Entry<DataFile> entry, List<Entry<DataFile>> into) {
     if (pruner.mayMatch(entry.file())) {
       // Statistics are kept for copies, which the commit holds beside their originals.
-      charge((addedDetail.statisticIds() == null ? 2L : 1L) * entry.heapBytes());
+      charge((addedDetail.statistics() ? 2L : 1L) * entry.heapBytes());
       into.add(entry);
     }
   }
@@ -177,8 +177,8 @@ final class DataDiff {
     return UUID.nameUUIDFromBytes(identity.getBytes(StandardCharsets.UTF_8));
   }
 
-  private List<ManifestFile> candidates(List<ManifestFile> all) {
-    return Manifests.live(all, ManifestContent.DATA).stream().filter(pruner::mayMatch).toList();
+  private static List<ManifestFile> candidates(List<ManifestFile> all) {
+    return Manifests.of(all, ManifestContent.DATA);
   }
 
   private static long newestDelete(Difference<ManifestFile> lists) {

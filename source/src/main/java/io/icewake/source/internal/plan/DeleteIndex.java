@@ -1,6 +1,8 @@
 package io.icewake.source.internal.plan;
 
 import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.file.DeleteScope;
+import io.icewake.source.internal.file.ValueRange;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,7 +16,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.util.ContentFileUtil;
 
 /** Delete files, arranged by the rules under "Scan Planning" in the table spec. */
-final class DeleteIndex {
+final class DeleteIndex implements Reach {
   private final List<Entry<DeleteFile>> entries;
   private final List<Entry<DeleteFile>> global = new ArrayList<>();
   private final Map<Partition, List<Entry<DeleteFile>>> byPartition = new HashMap<>();
@@ -23,7 +25,7 @@ final class DeleteIndex {
   DeleteIndex(List<Entry<DeleteFile>> entries, Map<Integer, PartitionSpec> specs) {
     this.entries = entries;
     for (Entry<DeleteFile> entry : entries) {
-      String dataFile = ContentFileUtil.referencedDataFileLocation(entry.file());
+      String dataFile = DeleteScope.dataFile(entry.file()).orElse(null);
       if (dataFile != null) {
         byDataFile.computeIfAbsent(dataFile, location -> new ArrayList<>(1)).add(entry);
       } else if (isEquality(entry.file())
@@ -60,13 +62,20 @@ final class DeleteIndex {
     return entries;
   }
 
-  boolean reaches(Entry<DataFile> data) {
+  @Override
+  public boolean isEmpty() {
+    return entries.isEmpty();
+  }
+
+  @Override
+  public boolean reaches(Entry<DataFile> data) {
     List<Entry<DeleteFile>> deletes = new ArrayList<>();
     collect(data, deletes);
     return !deletes.isEmpty();
   }
 
-  boolean mayReach(ManifestSummary manifest) {
+  @Override
+  public boolean mayReach(ManifestSummary manifest) {
     Predicate<Entry<DeleteFile>> overlaps =
         delete -> ValueRange.overlap(delete.ranges(), manifest.ranges());
     return global.stream().anyMatch(overlaps)

@@ -1,6 +1,7 @@
 package io.icewake.source.internal.plan;
 
 import io.icewake.serializers.internal.PackedStats;
+import io.icewake.source.internal.file.ValueRange;
 import java.util.Map;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;

@@ -1,6 +1,7 @@
 package io.icewake.source.internal.plan;
 
 import java.util.List;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 
@@ -12,6 +13,11 @@ public record FileChanges(
     List<DeleteFile> addedDeletes) {
   public static final FileChanges NONE =
       new FileChanges(List.of(), List.of(), List.of(), List.of());
+
+  /** The rows, keys or positions that the files are recorded to hold. */
+  public static long records(List<? extends ContentFile<?>> files) {
+    return files.stream().mapToLong(ContentFile::recordCount).sum();
+  }
 
   public boolean isEmpty() {
     return equals(NONE);

@@ -1,5 +1,6 @@
 package io.icewake.source.internal.plan;
 
+import io.icewake.source.internal.file.ValueRange;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

@@ -3,7 +3,8 @@ package io.icewake.source.internal.plan;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.icewake.serializers.internal.PackedStats;
-import java.io.IOException;
+import io.icewake.source.internal.file.ManifestEntries;
+import io.icewake.source.internal.file.ValueRange;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -12,27 +13,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one table's manifests for one plan. Manifests never change, so what is read again and again
@@ -57,20 +51,13 @@ final class Manifests {
    * What to keep of a data file's statistics.
    *
    * @param rangeIds the columns that equality deletes may name
-   * @param statisticIds the columns whose statistics the file itself keeps; null for all
+   * @param statistics whether the file itself keeps all its statistics, rather than none
    */
-  record Detail(Set<Integer> rangeIds, @Nullable Set<Integer> statisticIds) {
-    static final Detail NONE = new Detail(Set.of(), Set.of());
+  record Detail(Set<Integer> rangeIds, boolean statistics) {
+    static final Detail NONE = new Detail(Set.of(), false);
 
     Detail withoutRanges() {
-      return new Detail(Set.of(), statisticIds);
-    }
-
-    /** The columns whose statistics must be read; null for all. */
-    @Nullable Set<Integer> columnIds() {
-      return statisticIds == null
-          ? null
-          : Stream.concat(rangeIds.stream(), statisticIds.stream()).collect(Collectors.toSet());
+      return new Detail(Set.of(), statistics);
     }
   }
 
@@ -81,8 +68,16 @@ final class Manifests {
   private final Map<Integer, PartitionSpec> specs;
   private final Map<Integer, NestedField> fields = new HashMap<>();
 
+  private final BoundsCheck bounds;
+
   Manifests(Table table) {
+    this(table, false);
+  }
+
+  /** A load reads every file anyway, and so can afford to check the bounds of each. */
+  Manifests(Table table, boolean loads) {
     this.table = table;
+    this.bounds = new BoundsCheck(table, fields, loads);
     this.specs = table.specs();
     // A delete still applies after its column is dropped.
     new TreeMap<>(table.schemas())
@@ -91,11 +86,9 @@ final class Manifests {
     fields.putAll(TypeUtil.indexById(table.schema().asStruct()));
   }
 
-  static List<ManifestFile> live(List<ManifestFile> all, ManifestContent content) {
-    return all.stream()
-        .filter(manifest -> manifest.content() == content)
-        .filter(manifest -> manifest.hasAddedFiles() || manifest.hasExistingFiles())
-        .toList();
+  /** Those whose counts say that they hold no live file are read too, as counts can be wrong. */
+  static List<ManifestFile> of(List<ManifestFile> all, ManifestContent content) {
+    return all.stream().filter(manifest -> manifest.content() == content).toList();
   }
 
   /** An index for each manifest, in their order. */
@@ -111,13 +104,13 @@ final class Manifests {
         detail.equals(Detail.NONE) // The reader leaves the statistics out.
             ? file -> new Entry<>(file, Partition.of(file), Map.of())
             : file -> entry(file, detail);
-    return read(manifest, open(manifest, detail), files -> files.map(toEntry).toList());
+    return readData(manifest, detail, files -> files.map(toEntry).toList());
   }
 
   /** Gives the consumer the data manifests in order. Those with all statistics are not cached. */
   void packed(List<ManifestFile> manifests, Detail detail, Consumer<PackedManifest> consumer) {
     Function<ManifestFile, PackedManifest> reader = manifest -> pack(manifest, detail);
-    if (detail.statisticIds() == null) {
+    if (detail.statistics()) {
       ReadAhead.each(
           manifests, manifest -> null, reader, (manifest, packed) -> consumer.accept(packed));
       return;
@@ -145,52 +138,50 @@ final class Manifests {
   }
 
   Entry<DataFile> entry(DataFile file, Detail detail) {
-    Set<Integer> ids = detail.statisticIds();
     return entry(
-        file, ids == null ? PackedStats.pack(file) : withStatistics(file, ids), detail.rangeIds());
+        file,
+        detail.statistics() ? PackedStats.pack(file) : file.copyWithoutStats(),
+        detail.rangeIds());
   }
 
   private PackedManifest pack(ManifestFile manifest, Detail detail) {
-    Set<Integer> ids = detail.columnIds();
-    return read(
+    Set<Integer> ids = detail.rangeIds();
+    Function<DataFile, Entry<DataFile>> toEntry =
+        file ->
+            entry(file, detail.statistics() || ids.isEmpty() ? file : file.copyWithStats(ids), ids);
+    return readData(manifest, detail, files -> new PackedManifest(files.map(toEntry).iterator()));
+  }
+
+  private <T> T readData(
+      ManifestFile manifest, Detail detail, Function<Stream<DataFile>, T> collector) {
+    return bounds.<DataFile, T>read(
         manifest,
-        open(manifest, detail),
-        files ->
-            new PackedManifest(
-                files
-                    .map(
-                        file ->
-                            entry(
-                                file,
-                                ids == null ? file : withStatistics(file, ids),
-                                detail.rangeIds()))
-                    .iterator()));
-  }
-
-  private ManifestReader<DataFile> open(ManifestFile manifest, Detail detail) {
-    ManifestReader<DataFile> reader = ManifestFiles.read(manifest, table.io(), specs);
-    // The maps are the statistics, and most of the work of decoding.
-    return detail.equals(Detail.NONE)
-        ? reader.select(
-            reader.schema().columns().stream()
-                .filter(column -> !column.type().isMapType())
-                .map(NestedField::name)
-                .toList())
-        : reader;
-  }
-
-  private static DataFile withStatistics(DataFile file, Set<Integer> ids) {
-    return ids.isEmpty() ? file.copyWithoutStats() : file.copyWithStats(ids);
+        file -> detail.rangeIds(),
+        checked ->
+            ManifestEntries.data(
+                table,
+                manifest,
+                !detail.equals(Detail.NONE),
+                files -> collector.apply(files.map(checked))));
   }
 
   private DeleteIndex readDeletes(ManifestFile manifest) {
-    Function<DeleteFile, Entry<DeleteFile>> toEntry =
-        file ->
-            entry(file, file, DeleteIndex.isEquality(file) ? file.equalityFieldIds() : List.of());
-    return read(
+    Function<DeleteFile, Collection<Integer>> keyIds =
+        file -> DeleteIndex.isEquality(file) ? file.equalityFieldIds() : List.of();
+    return bounds.read(
         manifest,
-        ManifestFiles.readDeleteManifest(manifest, table.io(), specs),
-        files -> new DeleteIndex(files.map(toEntry).toList(), specs));
+        keyIds,
+        checked ->
+            ManifestEntries.deletes(
+                table,
+                manifest,
+                files ->
+                    new DeleteIndex(
+                        files
+                            .map(checked)
+                            .map(file -> entry(file, file, keyIds.apply(file)))
+                            .toList(),
+                        specs)));
   }
 
   private <F extends ContentFile<F>> Entry<F> entry(
@@ -198,11 +189,7 @@ final class Manifests {
     Map<Integer, ValueRange> ranges = new HashMap<>();
     for (int id : rangeIds) {
       NestedField field = fields.get(id);
-      // Parquet orders uuids as unsigned bytes and Iceberg as signed longs, so their bounds
-      // mislead.
-      if (field != null
-          && field.type().isPrimitiveType()
-          && field.type().typeId() != Type.TypeID.UUID) {
+      if (field != null && ValueRange.isKnowable(field)) {
         ranges.put(id, ValueRange.of(file, field));
       }
     }
@@ -212,25 +199,6 @@ final class Manifests {
   private Key key(ManifestFile manifest, Detail detail) {
     return new Key(
         Identity.of(manifest), table.schema().schemaId(), table.schemas().size(), detail);
-  }
-
-  private static <F extends ContentFile<F>, T> T read(
-      ManifestFile manifest, ManifestReader<F> reader, Function<Stream<F>, T> collector) {
-    try (reader) {
-      LongAdder count = new LongAdder();
-      T result =
-          collector.apply(
-              StreamSupport.stream(reader.spliterator(), false).peek(file -> count.increment()));
-      // Avro ends quietly at the last whole block of a file that was cut short.
-      if (manifest.addedFilesCount() != null
-          && manifest.existingFilesCount() != null
-          && count.sum() < manifest.addedFilesCount() + manifest.existingFilesCount()) {
-        throw new IOException("entries are missing");
-      }
-      return result;
-    } catch (IOException | RuntimeException e) {
-      throw new IllegalStateException("Cannot read manifest " + manifest.path(), e);
-    }
   }
 
   /** Loads outside the cache's locks, so that one slow store holds up no other table. */

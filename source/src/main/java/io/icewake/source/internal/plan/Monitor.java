@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -24,11 +25,49 @@ public final class Monitor {
   private final WindowPlanner planner;
   private final int maxCommitsPerWindow;
   private final boolean skipCompactions;
+  private final boolean keepsAppendsApart;
+
+  /** The kinds of commit that a reader of appends alone must be able to tell apart. */
+  private enum Kind {
+    APPEND,
+    REWRITE,
+    FILE_REMOVAL,
+    UPDATE;
+
+    static Kind of(Snapshot snapshot) {
+      return switch (String.valueOf(snapshot.operation())) {
+        case DataOperations.APPEND -> APPEND;
+        case DataOperations.REPLACE -> REWRITE;
+        case DataOperations.DELETE ->
+            snapshot.summary().containsKey(SnapshotSummary.ADDED_DELETE_FILES_PROP)
+                ? UPDATE
+                : FILE_REMOVAL;
+        default -> UPDATE;
+      };
+    }
+  }
 
   public Monitor(WindowPlanner planner, int maxCommitsPerWindow, boolean skipCompactions) {
+    this(planner, maxCommitsPerWindow, skipCompactions, false);
+  }
+
+  private Monitor(
+      WindowPlanner planner,
+      int maxCommitsPerWindow,
+      boolean skipCompactions,
+      boolean keepsAppendsApart) {
     this.planner = planner;
     this.maxCommitsPerWindow = maxCommitsPerWindow;
     this.skipCompactions = skipCompactions;
+    this.keepsAppendsApart = keepsAppendsApart;
+  }
+
+  /**
+   * Ends a window where appends, rewrites and removals of files take turns, so that each arrives on
+   * a replica as what it is. A backlog with updates has no such readers, and stays whole.
+   */
+  public Monitor keepingAppendsApart() {
+    return new Monitor(planner, maxCommitsPerWindow, skipCompactions, true);
   }
 
   /**
@@ -66,8 +105,14 @@ public final class Monitor {
     Snapshot from = position;
     Snapshot to = position;
     int commits = 0;
+    Kind kind = null;
     for (Snapshot next : ahead) {
       if (!stepsOver(table, to, next)) {
+        Kind nextKind = kind == Kind.UPDATE || !keepsAppendsApart ? Kind.UPDATE : Kind.of(next);
+        if (kind != null && nextKind != kind && nextKind != Kind.UPDATE) {
+          break;
+        }
+        kind = nextKind;
         commits++;
       } else if (commits == 0) {
         from = next;
@@ -84,11 +129,11 @@ public final class Monitor {
 
   private boolean stepsOver(Table table, Snapshot parent, Snapshot snapshot) {
     return skipCompactions
-        && DataOperations.REPLACE.equals(snapshot.operation())
+
         // Engines disagree on what a file without field ids holds, so rewriting one can change
         // rows.
         && !table.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING)
-        && !planner.mayEscapeDeletes(table, parent, snapshot);
+        && planner.isCompaction(table, new Window(parent, snapshot));
   }
 
   /**

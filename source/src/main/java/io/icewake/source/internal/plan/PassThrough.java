@@ -60,6 +60,7 @@ public final class PassThrough {
           key.equals(Set.copyOf(delete.equalityFieldIds()))
               && (spec.isUnpartitioned()
                   || (Set.of(spec.specId()).containsAll(liveSpecIds)
+                      && spec.fields().stream().allMatch(Specs::isKnown)
                       && key.containsAll(Specs.sourceIds(spec))));
       case ALL ->
           delete.equalityFieldIds().stream()

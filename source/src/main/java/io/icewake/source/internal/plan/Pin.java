@@ -1,6 +1,7 @@
 package io.icewake.source.internal.plan;
 
 import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.table.LockedOperations;
 import java.util.List;
 import java.util.Objects;
 import org.apache.iceberg.HasTableOperations;
@@ -30,6 +31,11 @@ public final class Pin {
     if (name.isBlank()) {
       throw new Refusal("Cannot pin with an empty name: give the tag a name");
     }
+    if (source.currentSnapshot() != null && Snapshots.isPaimons(source.currentSnapshot())) {
+      throw new Refusal(
+          "Cannot pin %s: Paimon writes its metadata, and a tag would take the place of its next version. Keep its snapshots longer in Paimon instead",
+          source.name());
+    }
     for (String tag : List.of(name, readingTag())) {
       SnapshotRef ref = source.refs().get(tag);
       if (tag.equals(SnapshotRef.MAIN_BRANCH) || (ref != null && ref.isBranch())) {
@@ -55,7 +61,7 @@ public final class Pin {
     if (holds(source, position, reading)) {
       return;
     }
-    TableOperations operations = ((HasTableOperations) source).operations();
+    TableOperations operations = ((HasTableOperations) LockedOperations.guard(source)).operations();
     // ManageSnapshots gives up at the first conflict, and a source that is worth pinning is busy.
     Tasks.foreach(operations)
         .retry(COMMIT_RETRIES)

@@ -3,65 +3,41 @@ package io.icewake.source.internal.plan;
 import io.icewake.source.internal.Columns;
 import io.icewake.source.internal.Filters;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.expressions.Binder;
 import org.apache.iceberg.expressions.Evaluator;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.expressions.InclusiveMetricsEvaluator;
-import org.apache.iceberg.expressions.ManifestEvaluator;
 import org.apache.iceberg.expressions.Projections;
 import org.apache.iceberg.expressions.UnboundPredicate;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 
-/** Rules out data files and manifests in which no row passes a filter. */
+/**
+ * Rules out the data files whose partition has no row that passes a filter. A manifest's bounds are
+ * not asked, as nothing would notice a wrong one: readers skip by the statistics in each file.
+ */
 final class Pruner {
   private final Map<Integer, PartitionSpec> specs;
   private final Expression filter;
-  private final Set<Integer> columnIds;
-  private final InclusiveMetricsEvaluator statistics;
   private final Map<Integer, Evaluator> partitions = new HashMap<>();
-  private final Map<Integer, ManifestEvaluator> manifests = new HashMap<>();
 
   Pruner(Table table, PlanOptions options) {
     specs = table.specs();
     filter =
         Filters.rewrite(
             options.filter(), predicate -> relax(predicate, options.schema(), table.schema()));
-    columnIds =
-        Set.copyOf(Binder.boundReferences(table.schema().asStruct(), List.of(filter), true));
-    statistics = new InclusiveMetricsEvaluator(table.schema(), filter);
-  }
-
-  /** The columns whose statistics it looks at. */
-  Set<Integer> columnIds() {
-    return columnIds;
-  }
-
-  boolean mayMatch(ManifestFile manifest) {
-    return columnIds.isEmpty()
-        || manifests
-            .computeIfAbsent(
-                manifest.partitionSpecId(),
-                id -> ManifestEvaluator.forRowFilter(filter, specs.get(id), true))
-            .eval(manifest);
   }
 
   boolean mayMatch(DataFile file) {
-    return columnIds.isEmpty()
-        || (partitions
-                .computeIfAbsent(file.specId(), this::partitionEvaluator)
-                .eval(file.partition())
-            && statistics.eval(file));
+    return filter.op() == Expression.Operation.TRUE
+        || partitions
+            .computeIfAbsent(file.specId(), this::partitionEvaluator)
+            .eval(file.partition());
   }
 
   private Evaluator partitionEvaluator(int specId) {
@@ -71,7 +47,7 @@ final class Pruner {
 
   /**
    * Restates a predicate in today's names. Row by row, Iceberg sorts null first and NaN last, while
-   * bounds leave both out; a row must pass or fail the same way in whichever file it lies.
+   * partitions leave both out; a row must pass or fail the same way in whichever file it lies.
    */
   private static Expression relax(UnboundPredicate<?> predicate, Schema named, Schema current) {
     NestedField field = Columns.find(named, predicate.ref().name());

@@ -3,6 +3,7 @@ package io.icewake.source.internal.plan;
 import io.icewake.serializers.internal.ChangeTask;
 import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.serializers.internal.KeyDeleteTask;
+import io.icewake.serializers.internal.TwinTask;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 
@@ -46,12 +48,13 @@ final class SnapshotDiff {
     this.before = before;
     this.after = after;
     this.lists = Difference.of(before, after, Manifests.Identity::of);
-    this.manifests = new Manifests(table);
+    this.manifests = new Manifests(table, window.from() == null);
   }
 
   FileChanges files() {
     Difference<Entry<DataFile>> data =
-        new DataDiff(table, options, manifests, List.of(), Set.of()).between(lists);
+        new DataDiff(table, options, manifests, new DeleteIndex(List.of(), table.specs()), Set.of())
+            .between(lists);
     Difference<Entry<DeleteFile>> deletes = deleteDifference();
     return new FileChanges(
         files(data.removed()),
@@ -70,13 +73,14 @@ final class SnapshotDiff {
         deletes.changed().stream()
             .filter(delete -> !passedIds.contains(delete.identity()))
             .toList();
+    Set<Integer> rangeIds = rangeIds(deletes.changed());
     Difference<Entry<DataFile>> data =
-        new DataDiff(table, options, manifests, toResolve, rangeIds(deletes.changed()))
+        new DataDiff(table, options, manifests, new DeleteIndex(toResolve, table.specs()), rangeIds)
             .between(lists);
     List<Entry<DataFile>> kept = data.kept();
 
-    List<DeleteIndex> deletesBefore = indexes(before, data.removed(), kept);
-    List<DeleteIndex> deletesAfter = indexes(after, data.added(), kept);
+    List<DeleteIndex> deletesBefore = indexes(lists.removed(), data.removed(), kept);
+    List<DeleteIndex> deletesAfter = indexes(lists.added(), data.added(), kept);
     List<ChangeTask> tasks = new ArrayList<>();
     passed.forEach(delete -> tasks.add(new KeyDeleteTask(delete.file())));
     for (Entry<DataFile> entry : data.removed()) {
@@ -84,8 +88,17 @@ final class SnapshotDiff {
           DataChangeTask.removed(
               entry.file(), files(DeleteIndex.applicable(deletesBefore, entry))));
     }
+    List<Entry<DataFile>> dying = new ArrayList<>(data.removed());
     for (Entry<DataFile> entry : kept) {
-      keptTask(entry, deletesBefore, deletesAfter, passedIds).ifPresent(tasks::add);
+      keptTask(entry, deletesBefore, deletesAfter, passedIds)
+          .ifPresent(
+              task -> {
+                tasks.add(task);
+                dying.add(entry);
+              });
+    }
+    if (options.keyScope() != null && !dying.isEmpty()) {
+      twinTask(options.keyScope(), dying, tasks, data.added(), rangeIds).ifPresent(tasks::add);
     }
     for (Entry<DataFile> entry : data.added()) {
       tasks.add(
@@ -111,12 +124,51 @@ final class SnapshotDiff {
     return Optional.of(DataChangeTask.kept(entry.file(), files(was), files(is)));
   }
 
+  /** The search of the kept files for other rows with the keys of those that the tasks delete. */
+  private Optional<ChangeTask> twinTask(
+      KeyScope scope,
+      List<Entry<DataFile>> dying,
+      List<ChangeTask> tasks,
+      List<Entry<DataFile>> added,
+      Set<Integer> rangeIds) {
+    List<PartitionSpec> specs = Specs.withData(before).stream().map(table.specs()::get).toList();
+    // A file in another spec than those of the start is an added one.
+    List<ManifestFile> searched =
+        after.stream()
+            .filter(manifest -> specs.contains(table.specs().get(manifest.partitionSpecId())))
+            .toList();
+    List<Entry<DataFile>> reached =
+        new DataDiff(table, options, manifests, new TwinFiles(dying, scope, specs), rangeIds)
+            .reachedIn(searched);
+    List<Entry<DataFile>> kept = Difference.of(added, reached, Entry::identity).added();
+    if (kept.isEmpty()) {
+      return Optional.empty();
+    }
+    List<DeleteIndex> deletesBefore = indexes(lists.removed(), List.of(), kept);
+    List<DeleteIndex> deletesAfter = indexes(lists.added(), List.of(), kept);
+    return Optional.of(
+        new TwinTask(
+            scope.keyIds().stream().sorted().toList(),
+            tasks.stream()
+                .filter(DataChangeTask.class::isInstance)
+                .map(DataChangeTask.class::cast)
+                .toList(),
+            kept.stream()
+                .map(
+                    entry ->
+                        DataChangeTask.kept(
+                            entry.file(),
+                            files(DeleteIndex.applicable(deletesBefore, entry)),
+                            files(DeleteIndex.applicable(deletesAfter, entry))))
+                .toList()));
+  }
+
   private List<Entry<DeleteFile>> passed(List<Entry<DeleteFile>> added) {
     Snapshot from = window.from();
     if (from == null || added.isEmpty()) {
       return List.of();
     }
-    Set<Integer> liveSpecIds = Specs.withLiveData(before);
+    Set<Integer> liveSpecIds = Specs.withData(before);
     return added.stream()
         .filter(
             delete ->
@@ -126,18 +178,26 @@ final class SnapshotDiff {
         .toList();
   }
 
-  /** A snapshot's deletes, less the manifests that are too old for any of the files. */
+  /**
+   * The deletes at one end, which has {@code own} beside the shared manifests. Those are too old
+   * for files that came after the window's start, whatever sequence numbers their list records.
+   */
   private List<DeleteIndex> indexes(
-      List<ManifestFile> snapshot, List<Entry<DataFile>> changed, List<Entry<DataFile>> kept) {
+      List<ManifestFile> own, List<Entry<DataFile>> changed, List<Entry<DataFile>> kept) {
     long oldest =
         Stream.concat(changed.stream(), kept.stream())
             .mapToLong(Entry::sequenceNumber)
             .min()
             .orElse(Long.MAX_VALUE);
+    if (oldest == Long.MAX_VALUE) {
+      return List.of();
+    }
+    Snapshot from = window.from();
+    List<ManifestFile> shared =
+        from != null && oldest > from.sequenceNumber() ? List.of() : lists.kept();
     return manifests.deletes(
-        Manifests.live(snapshot, ManifestContent.DELETES).stream()
-            .filter(manifest -> manifest.sequenceNumber() >= oldest)
-            .toList());
+        Manifests.of(
+            Stream.concat(own.stream(), shared.stream()).toList(), ManifestContent.DELETES));
   }
 
   private Difference<Entry<DeleteFile>> deleteDifference() {
@@ -146,14 +206,21 @@ final class SnapshotDiff {
   }
 
   private List<Entry<DeleteFile>> deleteEntries(List<ManifestFile> side) {
-    return manifests.deletes(Manifests.live(side, ManifestContent.DELETES)).stream()
+    return manifests.deletes(Manifests.of(side, ManifestContent.DELETES)).stream()
         .flatMap(index -> index.entries().stream())
         .toList();
   }
 
   /** The columns worth decoding bounds for. Leaving one out only costs pruning. */
   private Set<Integer> rangeIds(List<Entry<DeleteFile>> deletes) {
-    Set<Integer> ids = new HashSet<>(table.schema().identifierFieldIds());
+    Set<Integer> ids = new HashSet<>();
+    if (window.from() != null && options.keyScope() != null) {
+      ids.addAll(options.keyScope().keyIds());
+    }
+    // Older deletes are likely to be on these.
+    if (!Manifests.of(before, ManifestContent.DELETES).isEmpty()) {
+      ids.addAll(table.schema().identifierFieldIds());
+    }
     deletes.forEach(delete -> ids.addAll(delete.ranges().keySet()));
     return Set.copyOf(ids);
   }

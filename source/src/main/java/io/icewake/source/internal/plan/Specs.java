@@ -1,5 +1,6 @@
 package io.icewake.source.internal.plan;
 
+import io.icewake.source.internal.file.ManifestLists;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -7,6 +8,9 @@ import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.transforms.UnknownTransform;
 import org.apache.iceberg.types.Type;
 
 /** Questions about partition specs. */
@@ -33,12 +37,27 @@ public final class Specs {
         .collect(Collectors.toUnmodifiableSet());
   }
 
-  /** The ids of the specs in which the manifests hold live data. */
-  public static Set<Integer> withLiveData(List<ManifestFile> manifests) {
+  /** Whether this Iceberg can compute the field. Another writer may know more transforms. */
+  public static boolean isKnown(PartitionField field) {
+    return !(field.transform() instanceof UnknownTransform);
+  }
+
+  /** The ids of the specs in which the manifests may hold live data, whatever their counts say. */
+  public static Set<Integer> withData(List<ManifestFile> manifests) {
     return manifests.stream()
         .filter(manifest -> manifest.content() == ManifestContent.DATA)
-        .filter(manifest -> manifest.hasAddedFiles() || manifest.hasExistingFiles())
         .map(ManifestFile::partitionSpecId)
         .collect(Collectors.toUnmodifiableSet());
+  }
+
+  /** The same for a replica, whose counts Iceberg's own writer keeps. */
+  public static Set<Integer> withLiveData(Table replica) {
+    Snapshot head = replica.currentSnapshot();
+    return head == null
+        ? Set.of()
+        : withData(
+            ManifestLists.read(replica, head).stream()
+                .filter(manifest -> manifest.hasAddedFiles() || manifest.hasExistingFiles())
+                .toList());
   }
 }

@@ -2,6 +2,7 @@ package io.icewake.source.internal.plan;
 
 import io.icewake.serializers.internal.ChangeTask;
 import io.icewake.serializers.internal.DataChangeTask;
+import io.icewake.serializers.internal.TwinTask;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToLongFunction;
@@ -17,7 +18,15 @@ public final class Splits {
       List<ChangeTask> tasks, long targetBytes, int parallelism) {
     long rangeBytes = Math.min(targetBytes, Math.max(MIN_RANGE_BYTES, share(tasks, parallelism)));
     List<ChangeTask> ranges = new ArrayList<>();
-    tasks.forEach(task -> cut(task, rangeBytes, ranges));
+    for (ChangeTask task : tasks) {
+      if (task instanceof TwinTask twins) {
+        // Each part reads all the deleted keys again, so there is only one for each reader.
+        group(twins.kept(), ChangeTask::length, Long.MAX_VALUE, parallelism)
+            .forEach(part -> ranges.add(new TwinTask(twins.keyIds(), twins.dying(), part)));
+      } else {
+        cut(task, rangeBytes, ranges);
+      }
+    }
     return group(ranges, ChangeTask::length, targetBytes, parallelism);
   }
 

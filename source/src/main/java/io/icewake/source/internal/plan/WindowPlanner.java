@@ -1,5 +1,6 @@
 package io.icewake.source.internal.plan;
 
+import io.icewake.source.internal.file.ManifestLists;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Plans the windows of one table, on one thread at a time. */
 public final class WindowPlanner {
   // One window's end is the next one's start.
-  private String lastListLocation = "";
+  private @Nullable Snapshot lastRead;
   private List<ManifestFile> lastList = List.of();
 
   public WindowPlan plan(Table table, Window window, PlanOptions options) {
@@ -35,6 +36,21 @@ public final class WindowPlanner {
     return new SnapshotDiff(table, window, options, before, manifests(table, window.to())).files();
   }
 
+  /** Whether the window's commits are all compactions, and so may be trusted to change no row. */
+  public boolean isCompaction(Table table, Window window) {
+    Snapshot commit = window.to();
+    while (commit != null && !commit.equals(window.from())) {
+      Snapshot parent = commit.parentId() == null ? null : table.snapshot(commit.parentId());
+      if (parent == null
+          || !Snapshots.isCompaction(commit)
+          || mayEscapeDeletes(table, parent, commit)) {
+        return false;
+      }
+      commit = parent;
+    }
+    return commit != null;
+  }
+
   /**
    * Whether a rewrite may have changed which equality deletes reach its rows. A delete that is
    * scoped to a partition does not follow a row into another spec.
@@ -51,7 +67,7 @@ public final class WindowPlanner {
         changed.stream()
             .map(manifest -> specs.get(manifest.partitionSpecId()))
             .anyMatch(Specs::losesValues);
-    if (!losesValues && Specs.withLiveData(changed).size() < 2) {
+    if (!losesValues && Specs.withData(changed).size() < 2) {
       return false;
     }
     // The deletes that the rewrite saw are in its files already.
@@ -80,19 +96,17 @@ public final class WindowPlanner {
     if (snapshot == null) {
       return List.of();
     }
-    String location = snapshot.manifestListLocation();
-    if (location == null) {
-      return List.copyOf(snapshot.allManifests(table.io()));
-    }
-    if (!location.equals(lastListLocation)) {
+    if (lastRead == null
+        || !lastRead.equals(snapshot)
+        || !Objects.equals(lastRead.manifestListLocation(), snapshot.manifestListLocation())) {
       // A snapshot keeps the list that it has read, so a long backlog would keep them all.
-      Snapshot copy = SnapshotParser.fromJson(SnapshotParser.toJson(snapshot, false));
-      try {
-        lastList = copy.allManifests(table.io());
-      } catch (RuntimeException e) {
-        throw new IllegalStateException("Cannot read manifest list " + location, e);
-      }
-      lastListLocation = location;
+      lastList =
+          ManifestLists.read(
+              table,
+              snapshot.manifestListLocation() == null
+                  ? snapshot
+                  : SnapshotParser.fromJson(SnapshotParser.toJson(snapshot, false)));
+      lastRead = snapshot;
     }
     return lastList;
   }

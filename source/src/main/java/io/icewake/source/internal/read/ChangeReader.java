@@ -2,8 +2,10 @@ package io.icewake.source.internal.read;
 
 import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.serializers.internal.KeyDeleteTask;
+import io.icewake.serializers.internal.TwinTask;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
@@ -11,12 +13,15 @@ import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
+import org.apache.iceberg.deletes.PositionDeleteIndexUtil;
 import org.apache.iceberg.io.CloseableGroup;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.CloseableIterator;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FilterIterator;
+import org.apache.iceberg.types.TypeUtil;
 
 /**
  * Reads the rows of change tasks. An instance belongs to one thread.
@@ -32,6 +37,7 @@ public final class ChangeReader {
   private final ReadSpec spec;
   private final DeadRows deadRows;
   private final FilterScan filter;
+  private final long maxTwinKeyBytes;
 
   public ChangeReader(FileIO io, ReadSpec spec) {
     this(io, spec, DeleteCache.SHARED);
@@ -41,6 +47,7 @@ public final class ChangeReader {
     this.io = io;
     this.spec = spec;
     this.deadRows = new DeadRows(io, spec, cache);
+    this.maxTwinKeyBytes = cache.maxIndexBytes() / 8;
     this.filter = new FilterScan(spec.filterSchema(), spec.filter());
   }
 
@@ -94,7 +101,7 @@ public final class ChangeReader {
             spec.rowSchema(),
             range,
             filter.matching(file, range, Positions.only(any)));
-    return new FilterIterator<>(RowModel.FLINK.finish(spec, cursor)) {
+    return new FilterIterator<>(cursor) {
       @Override
       protected boolean shouldKeep(RowData row) {
         int position = (int) cursor.position();
@@ -114,7 +121,7 @@ public final class ChangeReader {
     long heap = Runtime.getRuntime().maxMemory();
     // Each takes three bit sets of the file's rows.
     return later.stream()
-        .limit(bytes / (1 + task.file().recordCount() * 3 / Byte.SIZE))
+        .limit(bytes / (1 + Math.max(0, task.file().recordCount()) * 3 / Byte.SIZE))
         .takeWhile(
             each -> keyCount(task.deletesBefore()) + keyCount(each.deletesAfter()) < heap / 512)
         .toList();
@@ -125,20 +132,58 @@ public final class ChangeReader {
    * apply. Keys that lie outside the file's partition delete nothing, and are left out.
    */
   public <T> CloseableIterable<T> keys(KeyDeleteTask task, RowModel<T> model) {
-    return new Rows<>(() -> model.finish(spec, DeletedKeys.read(io, spec, task.file(), model)));
+    return new Rows<>(() -> DeletedKeys.read(io, spec, task.file(), model));
   }
 
   public CloseableIterable<RowData> keys(KeyDeleteTask task) {
     return keys(task, RowModel.FLINK);
   }
 
+  /** Finds the rows that are live at both ends of a window and have the key of a deleted one. */
+  public List<Twins> twins(TwinTask task) {
+    Function<DataChangeTask, TableFile> opener = each -> new TableFile(io, spec, each.file());
+    Schema key = TypeUtil.select(spec.allColumns(), Set.copyOf(task.keyIds()));
+    TwinSearch search = new TwinSearch(opener, key, maxTwinKeyBytes, task.kept());
+    for (DataChangeTask dying : task.dying()) {
+      TableFile file = opener.apply(dying);
+      Positions deleted =
+          dying.kind() == DataChangeTask.Kind.REMOVED
+              ? Positions.allBut(
+                  deadRows.find(file, ByteRange.WHOLE, dying.deletesBefore(), List.of()))
+              : Positions.only(
+                  deadRows.find(
+                      file, ByteRange.WHOLE, dying.deletesAfter(), dying.deletesBefore()));
+      search.addKeys(file, filter.matching(file, ByteRange.WHOLE, deleted));
+    }
+    List<Twins> found = search.finish();
+    for (Twins twins : found) {
+      List<DeleteFile> deletes =
+          Stream.concat(twins.task.deletesBefore().stream(), twins.task.deletesAfter().stream())
+              .distinct()
+              .toList();
+      twins.positions.andNot(
+          deadRows.find(opener.apply(twins.task), ByteRange.WHOLE, deletes, List.of()));
+    }
+    return found;
+  }
+
+  /** Those of the twins that match the filter. */
+  public <T> CloseableIterable<T> rows(Twins twins, RowModel<T> model) {
+    return read(twins.task, model, file -> Positions.only(twins.positions));
+  }
+
   /** A new, mutable index of the rows of a file that any of the given deletes remove. */
   public PositionDeleteIndex deadPositions(DataFile file, List<DeleteFile> deletes) {
-    BitSet dead =
-        deadRows.find(new TableFile(io, spec, file), ByteRange.of(file), deletes, List.of());
+    BitSet dead = deadRows.find(new TableFile(io, spec, file), ByteRange.WHOLE, deletes, List.of());
     PositionDeleteIndex index = PositionFile.newIndex();
     dead.stream().forEach(index::delete);
     return index;
+  }
+
+  /** The positions that delete files hold for a data file of any table in this reader's store. */
+  public PositionDeleteIndex positions(String dataFile, List<DeleteFile> deletes) {
+    return PositionDeleteIndexUtil.merge(
+        deletes.stream().map(delete -> PositionFile.read(io, spec, delete).of(dataFile)).toList());
   }
 
   private static long keyCount(List<DeleteFile> deletes) {
@@ -169,7 +214,7 @@ public final class ChangeReader {
           TableFile file = new TableFile(io, spec, task.file());
           ByteRange range = ByteRange.of(task);
           Positions wanted = filter.matching(file, range, changed.apply(file));
-          return model.finish(spec, file.rows(model, spec.rowSchema(), range, wanted));
+          return file.rows(model, spec.rowSchema(), range, wanted);
         });
   }
 

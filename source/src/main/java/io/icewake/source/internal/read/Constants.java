@@ -4,35 +4,29 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
-/** The values that a data file's rows get from the table's metadata instead of from the file. */
+/** The values that a data file's rows get from their partition instead of from the file. */
 final class Constants {
   private Constants() {}
 
-  /** The constants among {@code columns}, by field id. A value may be null. */
-  static Map<Integer, ?> of(TableFile file, ReadSpec spec, Schema columns, RowModel<?> model) {
+  /** The constants among {@code columns} at any depth, by field id. A value may be null. */
+  static Map<Integer, @Nullable Object> of(ContentFile<?> file, ReadSpec spec, Schema columns) {
     Map<Integer, @Nullable Object> constants = new HashMap<>();
-    if (file.metadata().format() == FileFormat.ORC) {
-      for (NestedField field : OrcDefaults.missingFields(file, columns)) {
-        constants.put(field.fieldId(), model.constant(field.type(), field.initialDefault()));
-      }
-    }
-    List<PartitionField> fields = spec.partitionFields(file.metadata());
+    List<PartitionField> fields =
+        file.content() == FileContent.DATA ? spec.partitionFields(file) : List.of();
     for (int i = 0; i < fields.size(); i++) {
-      NestedField column = columns.asStruct().field(fields.get(i).sourceId());
+      NestedField column = columns.findField(fields.get(i).sourceId());
       if (column != null && fields.get(i).transform().isIdentity()) {
-        Object value = partitionValue(file.metadata(), i, column.type());
-        if (value != null) {
-          constants.put(column.fieldId(), model.constant(column.type(), value));
-        } else if (!spec.droppedIds().contains(column.fieldId())) {
-          // Manifests lose the value once its column is dropped. Then only the file has it.
-          constants.put(column.fieldId(), null);
+        Object value = partitionValue(file, i, column.type());
+        // Manifests lose the value once its column is dropped. Then only the file has it.
+        if (value != null || !spec.droppedIds().contains(column.fieldId())) {
+          constants.put(column.fieldId(), value);
         }
       }
     }

@@ -1,5 +1,7 @@
 package io.icewake.source.internal.read;
 
+import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.file.StoredFile;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -7,12 +9,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
-import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.TypeUtil;
@@ -61,7 +61,7 @@ final class DeadRows {
       dead.or(answer.dead);
       alreadyDead.and(answer.alreadyDead);
     }
-    KeyMatcher killed = new KeyMatcher(extraKeys, columns, expectedRows(file.metadata(), range));
+    KeyMatcher killed = new KeyMatcher(extraKeys, columns, expectedRows(file.stored(), range));
     if (answers.size() > 1) {
       // In one step, or each matcher would hold the index as it was before it grew again.
       new KeyMatcher(allKeys, columns, 0).searches();
@@ -78,7 +78,9 @@ final class DeadRows {
         columns,
         range,
         extraKeys.isEmpty() ? Positions.only(dead) : Positions.allBut(alreadyDead),
-        dead.isEmpty() ? KeyBounds.of(extraKeys, columns) : Expressions.alwaysTrue(),
+        dead.isEmpty() && !isLoneRowGroup(file)
+            ? KeyBounds.of(extraKeys, columns)
+            : Expressions.alwaysTrue(),
         (position, row) -> {
           if (dead.get(position) || killed.matches(row)) {
             for (TableFile.RowVisitor judge : judges) {
@@ -88,26 +90,30 @@ final class DeadRows {
         });
   }
 
+  /** The planner has judged one already, by the bounds of the whole file. */
+  private static boolean isLoneRowGroup(TableFile file) {
+    List<Long> offsets = file.metadata().splitOffsets();
+    return offsets != null && offsets.size() == 1;
+  }
+
   private static List<DeleteFile> distinct(Stream<List<DeleteFile>> lists) {
     Set<DeleteId> seen = new HashSet<>();
     return lists.flatMap(List::stream).filter(file -> seen.add(DeleteId.of(file))).toList();
   }
 
   private BitSet byPosition(TableFile file, List<DeleteFile> deletes) {
-    long recorded = file.metadata().recordCount();
-    long rows = recorded > 0 ? recorded : Integer.MAX_VALUE;
     BitSet dead = new BitSet();
     for (DeleteFile delete : deletes) {
       if (delete.content() == FileContent.POSITION_DELETES) {
-        file.checkRowCount();
-        PositionDeleteIndex index =
-            cache.positions(spec.tableId(), delete, this::open).of(file.metadata());
-        index.forEach(
-            position -> {
-              if (position < rows) {
-                dead.set((int) position);
-              }
-            });
+        cache
+            .positions(spec.tableId(), delete, () -> PositionFile.read(io, spec, delete))
+            .of(file.metadata().location())
+            .forEach(
+                position -> {
+                  if (file.hasRow(position)) {
+                    dead.set((int) position);
+                  }
+                });
       }
     }
     return dead;
@@ -117,9 +123,9 @@ final class DeadRows {
     return deletes.stream().filter(file -> file.content() == FileContent.EQUALITY_DELETES).toList();
   }
 
-  private static long expectedRows(ContentFile<?> file, ByteRange range) {
-    double share = (double) (range.end() - range.start()) / file.fileSizeInBytes();
-    return (long) (share * file.recordCount());
+  private static long expectedRows(StoredFile file, ByteRange asked) {
+    ByteRange range = asked.within(file.length());
+    return (long) ((double) (range.end() - range.start()) / file.length() * file.rowCount());
   }
 
   private Schema keyColumns(List<DeleteFile> deletes) {
@@ -127,7 +133,9 @@ final class DeadRows {
     for (DeleteFile delete : deletes) {
       for (int id : delete.equalityFieldIds()) {
         if (ids.add(id) && spec.allColumns().findField(id) == null) {
-          throw new ReadFailure(delete, "no known schema has its equality field " + id);
+          throw new Refusal(
+              "Cannot apply %s: it deletes by field %d, which no schema of the table has. Roll the table back to before it",
+              delete.location(), id);
         }
       }
     }

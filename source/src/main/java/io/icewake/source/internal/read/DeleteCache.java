@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Schema;
@@ -19,7 +20,7 @@ final class DeleteCache {
 
   private final long maxIndexBytes;
   private final Cache<Scope, EqualityIndex> keys;
-  private final Cache<StoredFile, PositionFile> positions;
+  private final Cache<TableDelete, PositionFile> positions;
 
   /** A cache with {@code keyBytes} for equality deletes, and a quarter as much for positions. */
   DeleteCache(long keyBytes) {
@@ -32,7 +33,11 @@ final class DeleteCache {
   /** The equality delete files that can share an index. */
   record Scope(String tableId, StructType key, int specId, List<String> partition) {}
 
-  private record StoredFile(String tableId, DeleteId file) {}
+  private record TableDelete(String tableId, DeleteId file) {}
+
+  long maxIndexBytes() {
+    return maxIndexBytes;
+  }
 
   KeyTable.View keys(Scope scope, List<DeleteFile> files, Function<DeleteFile, TableFile> opener) {
     EqualityIndex index =
@@ -45,10 +50,8 @@ final class DeleteCache {
     }
   }
 
-  PositionFile positions(String tableId, DeleteFile file, Function<DeleteFile, TableFile> opener) {
-    return positions.get(
-        new StoredFile(tableId, DeleteId.of(file)),
-        absent -> PositionFile.read(file, opener.apply(file)));
+  PositionFile positions(String tableId, DeleteFile file, Supplier<PositionFile> reader) {
+    return positions.get(new TableDelete(tableId, DeleteId.of(file)), absent -> reader.get());
   }
 
   private static <K, V> Cache<K, V> bounded(long bytes, ToLongFunction<V> size) {

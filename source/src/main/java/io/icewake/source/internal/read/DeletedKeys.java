@@ -43,8 +43,7 @@ final class DeletedKeys {
     StructType layout = spec.rowSchema().asStruct();
     Positions wanted = Positions.allBut(outsidePartition(file, spec, key));
     return CloseableIterator.transform(
-        file.rows(model, key, ByteRange.of(delete), wanted),
-        spreader(model, key.asStruct(), layout));
+        file.rows(model, key, ByteRange.WHOLE, wanted), spreader(model, key.asStruct(), layout));
   }
 
   /** A delete reaches only its own partition, so a key that belongs to another deletes nothing. */
@@ -62,7 +61,7 @@ final class DeletedKeys {
       Predicate<StructLike> inside = tests.stream().reduce(Predicate::and).orElseThrow();
       file.scan(
           key,
-          ByteRange.of(file.metadata()),
+          ByteRange.WHOLE,
           Positions.all(),
           Expressions.alwaysTrue(),
           (position, row) -> outside.set(position, !inside.test(row)));

@@ -65,25 +65,27 @@ final class EqualityIndex {
   private boolean load(List<DeleteFile> files, Function<DeleteFile, TableFile> opener) {
     List<DeleteFile> missing =
         files.stream().filter(file -> !spans.containsKey(DeleteId.of(file))).toList();
-    if (table.usedBytes() + keyCount(missing) * KeyTable.ENTRY_BYTES > maxBytes) {
-      return false;
+    // The recorded counts may be wrong, so they only save growing the table in steps.
+    if (keyCount(missing) <= (maxBytes - table.usedBytes()) / KeyTable.ENTRY_BYTES) {
+      table.reserve((int) keyCount(missing));
     }
-    table.reserve((int) keyCount(missing));
     for (DeleteFile file : missing) {
       int from = table.size();
       Key key = new Key(keySchema, keySchema);
-      opener
-          .apply(file)
-          .scan(
-              keySchema,
-              ByteRange.of(file),
-              Positions.all(),
-              Expressions.alwaysTrue(),
-              (position, row) -> {
-                if (table.usedBytes() <= maxBytes) {
-                  table.add(key.read(row));
-                }
-              });
+      TableFile keys = opener.apply(file);
+      if (table.usedBytes() + keys.stored().rowCount() * KeyTable.ENTRY_BYTES > maxBytes) {
+        return false;
+      }
+      keys.scan(
+          keySchema,
+          ByteRange.WHOLE,
+          Positions.all(),
+          Expressions.alwaysTrue(),
+          (position, row) -> {
+            if (table.usedBytes() <= maxBytes) {
+              table.add(key.read(row));
+            }
+          });
       if (table.usedBytes() > maxBytes) {
         return false;
       }
@@ -93,7 +95,9 @@ final class EqualityIndex {
   }
 
   private static long keyCount(List<DeleteFile> files) {
-    return files.stream().mapToLong(DeleteFile::recordCount).sum();
+    return files.stream()
+        .mapToLong(file -> Math.max(0, Math.min(file.recordCount(), Integer.MAX_VALUE)))
+        .sum();
   }
 
   private Refusal tooManyKeys(List<DeleteFile> files) {

@@ -1,17 +1,13 @@
 package io.icewake.source.internal.read;
 
-import java.nio.ByteBuffer;
+import io.icewake.source.internal.file.ValueRange;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
-import org.jspecify.annotations.Nullable;
 
 /** Turns the statistics of equality delete files into a hint for skipping row groups. */
 final class KeyBounds {
@@ -39,25 +35,14 @@ final class KeyBounds {
 
   private static Expression bounds(DeleteFile delete, NestedField column) {
     Type.TypeID type = column.type().typeId();
-    Long nulls = statistic(delete.nullValueCounts(), column);
-    ByteBuffer lower = statistic(delete.lowerBounds(), column);
-    ByteBuffer upper = statistic(delete.upperBounds(), column);
-    if ((type != Type.TypeID.INTEGER && type != Type.TypeID.LONG && type != Type.TypeID.STRING)
-        || !Objects.equals(nulls, 0L)
-        || lower == null
-        || upper == null) {
+    if (type != Type.TypeID.INTEGER && type != Type.TypeID.LONG && type != Type.TypeID.STRING) {
       return Expressions.alwaysTrue();
     }
-    return Expressions.and(
-        Expressions.greaterThanOrEqual(column.name(), value(column, lower)),
-        Expressions.lessThanOrEqual(column.name(), value(column, upper)));
-  }
-
-  private static Object value(NestedField column, ByteBuffer bound) {
-    return Conversions.fromByteBuffer(column.type(), bound);
-  }
-
-  private static <T> @Nullable T statistic(@Nullable Map<Integer, T> values, NestedField column) {
-    return values == null ? null : values.get(column.fieldId());
+    ValueRange range = ValueRange.of(delete, column);
+    return range.mayHaveNull() || range.lower() == null || range.upper() == null
+        ? Expressions.alwaysTrue()
+        : Expressions.and(
+            Expressions.greaterThanOrEqual(column.name(), range.lower()),
+            Expressions.lessThanOrEqual(column.name(), range.upper()));
   }
 }

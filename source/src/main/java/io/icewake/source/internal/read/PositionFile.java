@@ -1,18 +1,22 @@
 package io.icewake.source.internal.read;
 
-import java.io.IOException;
+import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.file.DeleteScope;
+import io.icewake.source.internal.file.DeletionVectors;
+import io.icewake.source.internal.file.ReadFailure;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.deletes.PositionDeleteIndexUtil;
-import org.apache.iceberg.io.IOUtil;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.ContentFileUtil;
 
 /** A decoded position delete file or deletion vector. Nothing may change its indexes. */
@@ -22,11 +26,15 @@ record PositionFile(Map<String, PositionDeleteIndex> byDataFile, long estimatedB
   private static final int BYTES_PER_DATA_FILE = 600;
   private static final int BYTES_PER_POSITION = 4;
 
-  static PositionFile read(DeleteFile metadata, TableFile file) {
+  static PositionFile read(FileIO io, ReadSpec spec, DeleteFile file) {
     try {
-      return ContentFileUtil.isDV(metadata) ? readVector(metadata, file) : readRows(metadata, file);
-    } catch (IOException | RuntimeException e) {
-      throw ReadFailure.naming(metadata, e);
+      return ContentFileUtil.isDV(file)
+          ? new PositionFile(
+              Map.of(file.referencedDataFile(), DeletionVectors.read(io, file)),
+              BYTES_PER_DATA_FILE + 2L * file.contentSizeInBytes())
+          : readRows(new TableFile(io, spec, file), file);
+    } catch (RuntimeException e) {
+      throw ReadFailure.naming(file.location(), e);
     }
   }
 
@@ -34,22 +42,14 @@ record PositionFile(Map<String, PositionDeleteIndex> byDataFile, long estimatedB
     return PositionDeleteIndexUtil.merge(List.of());
   }
 
-  PositionDeleteIndex of(ContentFile<?> dataFile) {
-    return byDataFile.getOrDefault(dataFile.location(), PositionDeleteIndex.empty());
+  PositionDeleteIndex of(String dataFile) {
+    return byDataFile.getOrDefault(dataFile, PositionDeleteIndex.empty());
   }
 
-  private static PositionFile readVector(DeleteFile vector, TableFile file) throws IOException {
-    byte[] blob = new byte[Math.toIntExact(vector.contentSizeInBytes())];
-    IOUtil.readFully(file.input(), vector.contentOffset(), blob, 0, blob.length);
-    return new PositionFile(
-        Map.of(vector.referencedDataFile(), PositionDeleteIndex.deserialize(blob, vector)),
-        BYTES_PER_DATA_FILE + 2L * blob.length);
-  }
-
-  private static PositionFile readRows(DeleteFile metadata, TableFile file) {
+  private static PositionFile readRows(TableFile file, DeleteFile metadata) {
     Map<String, PositionDeleteIndex> indexes = new HashMap<>();
     try (RowCursor<RowData> rows =
-        file.rows(RowModel.FLINK, COLUMNS, ByteRange.of(metadata), Positions.all())) {
+        file.rows(RowModel.FLINK, COLUMNS, ByteRange.WHOLE, Positions.all())) {
       StringData path = StringData.fromString("");
       PositionDeleteIndex index = newIndex();
       while (rows.hasNext()) {
@@ -63,8 +63,15 @@ record PositionFile(Map<String, PositionDeleteIndex> byDataFile, long estimatedB
         index.delete(row.getLong(1));
       }
     }
+    Optional<String> only = DeleteScope.dataFile(metadata);
+    if (only.isPresent() && !Set.of(only.get()).containsAll(indexes.keySet())) {
+      throw new Refusal(
+          "Cannot apply %s: its manifest says that it deletes only from %s, and it names other files. Have the table's writer rewrite its position deletes",
+          metadata.location(), only.get());
+    }
     return new PositionFile(
         indexes,
-        (long) BYTES_PER_DATA_FILE * indexes.size() + BYTES_PER_POSITION * metadata.recordCount());
+        (long) BYTES_PER_DATA_FILE * indexes.size()
+            + BYTES_PER_POSITION * file.stored().rowCount());
   }
 }

@@ -1,6 +1,5 @@
 package io.icewake.source.internal.read;
 
-import java.util.List;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
@@ -28,9 +27,7 @@ final class Pruning {
   /** An expression that holds for every row for which {@code filter} does. */
   static Expression safePart(
       Expression filter, Schema columns, ReadSpec spec, ContentFile<?> file) {
-    List<Long> offsets = file.splitOffsets();
-    // The planner has already judged a lone row group, by the statistics of the whole file.
-    if (file.format() != FileFormat.PARQUET || (offsets != null && offsets.size() == 1)) {
+    if (file.format() != FileFormat.PARQUET) {
       return Expressions.alwaysTrue();
     }
     return new Pruning(columns, spec, file).weaken(Expressions.rewriteNot(filter));
@@ -62,9 +59,7 @@ final class Pruning {
       return false;
     }
     return switch (column.type().typeId()) {
-      case INTEGER, LONG, DATE, STRING -> true;
-      // An imported file may keep its timestamps in another unit.
-      case TIMESTAMP -> spec.nameMapping() == null;
+      case INTEGER, LONG, DATE, STRING, TIMESTAMP, DECIMAL -> true;
       default -> false;
     };
   }

@@ -1,5 +1,7 @@
 package io.icewake.source.internal.read;
 
+import io.icewake.source.internal.file.ColumnNames;
+import io.icewake.source.internal.file.ReadFailure;
 import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;
@@ -22,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param allColumns every field that any schema of the table has held, for equality deletes
  * @param droppedIds the fields of {@code allColumns} that the current schema lacks
- * @param widenedIds the decimal fields of {@code rowSchema} that files may hold in fewer digits
  */
 public record ReadSpec(
     Schema rowSchema,
@@ -31,7 +32,6 @@ public record ReadSpec(
     String tableId,
     Schema allColumns,
     Set<Integer> droppedIds,
-    Set<Integer> widenedIds,
     Map<Integer, PartitionSpec> specs,
     @Nullable String nameMapping,
     boolean reusesRows)
@@ -56,7 +56,6 @@ public record ReadSpec(
         identify(table),
         allColumns,
         Set.copyOf(droppedIds),
-        SchemaHistory.widenedDecimals(rowSchema, table.schemas().values()),
         Map.copyOf(table.specs()),
         table.properties().get(TableProperties.DEFAULT_NAME_MAPPING),
         true);
@@ -71,16 +70,19 @@ public record ReadSpec(
         tableId,
         allColumns,
         droppedIds,
-        widenedIds,
         specs,
         nameMapping,
         false);
   }
 
+  public ColumnNames names() {
+    return new ColumnNames(nameMapping, filterSchema);
+  }
+
   List<PartitionField> partitionFields(ContentFile<?> file) {
     PartitionSpec spec = specs.get(file.specId());
     if (spec == null) {
-      throw new ReadFailure(file, "its partition spec " + file.specId() + " is unknown");
+      throw new ReadFailure(file.location(), "its partition spec " + file.specId() + " is unknown");
     }
     return spec.fields();
   }

@@ -1,5 +1,6 @@
 package io.icewake.source.internal.read;
 
+import io.icewake.source.internal.file.ReadFailure;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.Iterator;
@@ -56,7 +57,7 @@ final class RowCursor<T> implements CloseableIterator<T> {
           ready = nextInRun();
         }
       } catch (RuntimeException e) {
-        throw ReadFailure.naming(file, e);
+        throw ReadFailure.naming(file.location(), e);
       }
     }
     return ready != null;
@@ -81,7 +82,7 @@ final class RowCursor<T> implements CloseableIterator<T> {
     try {
       open.close();
     } catch (IOException e) {
-      throw ReadFailure.naming(file, e);
+      throw ReadFailure.naming(file.location(), e);
     }
   }
 
@@ -92,7 +93,7 @@ final class RowCursor<T> implements CloseableIterator<T> {
       position = storedPosition == null ? position + 1 : storedPosition.applyAsLong(row);
       if ((position & INTERRUPT_CHECK_MASK) == INTERRUPT_CHECK_MASK
           && Thread.currentThread().isInterrupted()) {
-        throw new ReadFailure(file, "interrupted");
+        throw new ReadFailure(file.location(), "interrupted");
       }
       if (position > target) {
         target = wanted.next(position);
@@ -103,8 +104,7 @@ final class RowCursor<T> implements CloseableIterator<T> {
     }
     if (target < runEnd && storedPosition == null) {
       throw new ReadFailure(
-          file,
-          "it ends after " + (position + 1) + " rows, and the table records " + file.recordCount());
+          file.location(), "it is damaged, and ends after " + (position + 1) + " of its rows");
     }
     return null;
   }

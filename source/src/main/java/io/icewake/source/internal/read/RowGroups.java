@@ -1,5 +1,7 @@
 package io.icewake.source.internal.read;
 
+import io.icewake.source.internal.file.ReadFailure;
+import io.icewake.source.internal.file.StoredFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,11 +14,15 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Types.NestedField;
 
 /** Finds the byte ranges of a file that hold given rows, without decoding a column. */
 final class RowGroups {
-  private static final Schema POSITION = new Schema(MetadataColumns.ROW_POSITION);
+  /** Readers know the position by its id, and a table may have a column of its usual name. */
+  static final Schema POSITION =
+      new Schema(NestedField.from(MetadataColumns.ROW_POSITION).withName("#position").build());
 
   private final TableFile file;
   private final Map<Long, Long> firstPositions = new HashMap<>();
@@ -32,12 +38,17 @@ final class RowGroups {
    * The parts of a range that hold wanted rows. When all rows are wanted and the caller does not
    * need them {@code numbered}, the positions of a part of the file are not looked up.
    */
-  List<Run> runs(ByteRange range, Positions wanted, boolean numbered) {
+  List<Run> runs(ByteRange asked, Positions wanted, boolean numbered) {
     if (wanted.isEmpty()) {
       return List.of();
     }
+    StoredFile stored = file.stored();
+    ByteRange range = asked.within(stored.length());
+    if (range.start() == range.end()) {
+      return List.of();
+    }
     if (wanted.isAll()) {
-      long rows = range.covers(file.metadata()) ? file.metadata().recordCount() : 0;
+      long rows = range.covers(stored.length()) ? stored.rowCount() : 0;
       long first = numbered ? firstPosition(range.start()) : 0;
       return List.of(new Run(range, first, first + rows));
     }
@@ -53,6 +64,7 @@ final class RowGroups {
       offsets.stream()
           .skip(1) // Only a header lies before the first.
           .filter(offset -> offset > range.start() && offset < range.end())
+          .distinct()
           .forEach(boundaries::add);
     }
     Collections.sort(boundaries);
@@ -88,8 +100,9 @@ final class RowGroups {
 
   private long lookUp(long offset) {
     ContentFile<?> metadata = file.metadata();
-    if (offset < metadata.fileSizeInBytes()) {
-      try (CloseableIterable<Record> rows = open(offset, metadata.fileSizeInBytes())) {
+    long length = file.stored().length();
+    if (offset < length) {
+      try (CloseableIterable<Record> rows = open(offset, length)) {
         Iterator<Record> iterator = rows.iterator();
         if (iterator.hasNext()) {
           long position = iterator.next().get(0, Long.class);
@@ -98,11 +111,10 @@ final class RowGroups {
           return position == 0 && metadata.format() == FileFormat.AVRO ? count(offset) : position;
         }
       } catch (IOException | RuntimeException e) {
-        throw ReadFailure.naming(metadata, e);
+        throw ReadFailure.naming(metadata.location(), e);
       }
     }
-    // Old imports of Avro files recorded no row count.
-    return metadata.recordCount() > 0 ? metadata.recordCount() : count(offset);
+    return file.stored().rowCount();
   }
 
   private long count(long end) {
@@ -113,11 +125,12 @@ final class RowGroups {
       }
       return count;
     } catch (IOException | RuntimeException e) {
-      throw ReadFailure.naming(file.metadata(), e);
+      throw ReadFailure.naming(file.metadata().location(), e);
     }
   }
 
   private CloseableIterable<Record> open(long start, long end) {
-    return file.builder(RowModel.GENERIC, POSITION).split(start, end - start).build();
+    return file.open(
+        RowModel.GENERIC, POSITION, new ByteRange(start, end), Expressions.alwaysTrue());
   }
 }

@@ -1,14 +1,27 @@
 package io.icewake.source.internal.read;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.variant.BinaryVariant;
 import org.apache.iceberg.data.GenericDataUtil;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.apache.iceberg.flink.data.RowDataUtil;
-import org.apache.iceberg.io.CloseableIterator;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
+import org.apache.iceberg.variants.Variant;
 import org.jspecify.annotations.Nullable;
 
 /** A form in which Iceberg can deliver rows. */
@@ -23,17 +36,45 @@ public abstract class RowModel<T> {
 
   public abstract Class<T> rowClass();
 
+  /** Gives the visitor each primitive value of a row that is not null, at any depth. */
+  public void visit(StructType type, T row, BiConsumer<NestedField, Object> visitor) {
+    for (int i = 0; i < type.fields().size(); i++) {
+      visit(type.fields().get(i), get(row, i), visitor);
+    }
+  }
+
+  private void visit(
+      NestedField field, @Nullable Object value, BiConsumer<NestedField, Object> visitor) {
+    if (value == null) {
+      return;
+    }
+    if (field.type() instanceof StructType struct) {
+      visit(struct, rowClass().cast(value), visitor);
+    } else if (field.type() instanceof Type.NestedType container) {
+      for (int part = 0; part < container.fields().size(); part++) {
+        NestedField element = container.fields().get(part);
+        elements(value, part, element.type()).forEach(each -> visit(element, each, visitor));
+      }
+    } else {
+      visitor.accept(field, value);
+    }
+  }
+
+  /** A list's elements, or a map's keys as part 0 and its values as part 1. */
+  abstract Iterable<?> elements(Object container, int part, Type type);
+
   /** A value in Iceberg's internal form, as this form holds it. */
-  abstract Object constant(Type type, Object value);
+  abstract Object fromInternal(Type type, Object value);
+
+  abstract Object list(List<?> elements);
+
+  abstract Object map(Map<?, ?> entries);
 
   abstract T newRow(StructType type);
 
   abstract @Nullable Object get(T row, int position);
 
   abstract void set(T row, int position, @Nullable Object value);
-
-  /** Mends what Iceberg's readers for this form get wrong. */
-  abstract CloseableIterator<T> finish(ReadSpec spec, CloseableIterator<T> rows);
 
   private static final class Flink extends RowModel<RowData> {
     @Override
@@ -42,8 +83,37 @@ public abstract class RowModel<T> {
     }
 
     @Override
-    Object constant(Type type, Object value) {
-      return RowDataUtil.convertConstant(type, value);
+    Object fromInternal(Type type, Object value) {
+      if (!(value instanceof Variant variant)) {
+        return RowDataUtil.convertConstant(type, value);
+      }
+      byte[] content = new byte[variant.value().sizeInBytes()];
+      byte[] names = new byte[variant.metadata().sizeInBytes()];
+      variant.value().writeTo(ByteBuffer.wrap(content).order(ByteOrder.LITTLE_ENDIAN), 0);
+      variant.metadata().writeTo(ByteBuffer.wrap(names).order(ByteOrder.LITTLE_ENDIAN), 0);
+      return new BinaryVariant(content, names);
+    }
+
+    @Override
+    Object list(List<?> elements) {
+      return new GenericArrayData(elements.toArray());
+    }
+
+    @Override
+    Object map(Map<?, ?> entries) {
+      return new GenericMapData(entries);
+    }
+
+    @Override
+    Iterable<?> elements(Object container, int part, Type type) {
+      ArrayData array =
+          container instanceof MapData map
+              ? (part == 0 ? map.keyArray() : map.valueArray())
+              : (ArrayData) container;
+      ArrayData.ElementGetter getter = ArrayData.createElementGetter(FlinkSchemaUtil.convert(type));
+      return IntStream.range(0, array.size())
+          .mapToObj(i -> getter.getElementOrNull(array, i))
+          .toList();
     }
 
     @Override
@@ -60,11 +130,6 @@ public abstract class RowModel<T> {
     void set(RowData row, int position, @Nullable Object value) {
       ((GenericRowData) row).setField(position, value);
     }
-
-    @Override
-    CloseableIterator<RowData> finish(ReadSpec spec, CloseableIterator<RowData> rows) {
-      return DecimalWidening.apply(spec, rows);
-    }
   }
 
   private static final class Generic extends RowModel<Record> {
@@ -74,8 +139,25 @@ public abstract class RowModel<T> {
     }
 
     @Override
-    Object constant(Type type, Object value) {
+    Object fromInternal(Type type, Object value) {
       return GenericDataUtil.internalToGeneric(type, value);
+    }
+
+    @Override
+    Object list(List<?> elements) {
+      return elements;
+    }
+
+    @Override
+    Object map(Map<?, ?> entries) {
+      return entries;
+    }
+
+    @Override
+    Iterable<?> elements(Object container, int part, Type type) {
+      return container instanceof Map<?, ?> map
+          ? (part == 0 ? map.keySet() : map.values())
+          : (List<?>) container;
     }
 
     @Override
@@ -91,11 +173,6 @@ public abstract class RowModel<T> {
     @Override
     void set(Record row, int position, @Nullable Object value) {
       row.set(position, value);
-    }
-
-    @Override
-    CloseableIterator<Record> finish(ReadSpec spec, CloseableIterator<Record> rows) {
-      return rows;
     }
   }
 }

@@ -3,13 +3,10 @@ package io.icewake.source.internal.read;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
-import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
@@ -26,21 +23,6 @@ final class SchemaHistory {
       all = merge(all, schema.asStruct());
     }
     return new Schema(all.fields());
-  }
-
-  /** The decimal fields of {@code wanted} that had another precision at some time. */
-  static Set<Integer> widenedDecimals(Schema wanted, Collection<Schema> history) {
-    Set<Integer> ids = new HashSet<>();
-    for (NestedField field : TypeUtil.indexById(wanted.asStruct()).values()) {
-      for (Schema schema : history) {
-        if (field.type() instanceof Types.DecimalType decimal
-            && schema.findType(field.fieldId()) instanceof Types.DecimalType stored
-            && !stored.equals(decimal)) {
-          ids.add(field.fieldId());
-        }
-      }
-    }
-    return Set.copyOf(ids);
   }
 
   private static StructType merge(StructType base, StructType other) {

@@ -1,25 +1,19 @@
 package io.icewake.source.internal.read;
 
 import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.file.Projection;
+import io.icewake.source.internal.file.ReadFailure;
+import io.icewake.source.internal.file.StoredFile;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileContent;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.formats.FormatModelRegistry;
 import org.apache.iceberg.formats.ReadBuilder;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.InputFile;
-import org.apache.iceberg.mapping.MappingUtil;
-import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.TypeUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +23,7 @@ final class TableFile {
   private final ReadSpec spec;
   private final ContentFile<?> file;
   private final RowGroups rowGroups;
-  private @Nullable InputFile input;
+  private @Nullable StoredFile stored;
 
   TableFile(FileIO io, ReadSpec spec, ContentFile<?> file) {
     this.io = io;
@@ -60,14 +54,17 @@ final class TableFile {
   /** Visits the wanted rows of a range, except perhaps some that cannot match {@code hint}. */
   void scan(
       Schema columns, ByteRange range, Positions wanted, Expression hint, RowVisitor visitor) {
-    checkRowCount();
-    Expression pruning = Pruning.safePart(hint, columns, spec, file);
+    if (wanted.isEmpty()) {
+      return;
+    }
+    checkRowCount(stored().rowCount());
+    // The statistics of a column that must be converted are in another unit or order.
+    Expression pruning =
+        hint.op() != Expression.Operation.TRUE && project(columns).isPlain()
+            ? Pruning.safePart(hint, columns, spec, file)
+            : Expressions.alwaysTrue();
     boolean prunes = pruning.op() != Expression.Operation.TRUE;
-    Schema stored =
-        file.format() == FileFormat.ORC
-            ? OrcDefaults.padded(columns.asStruct()).asSchema()
-            : columns;
-    Schema read = prunes ? TypeUtil.join(stored, new Schema(MetadataColumns.ROW_POSITION)) : stored;
+    Schema read = prunes ? TypeUtil.join(columns, RowGroups.POSITION) : columns;
     int positionField = columns.columns().size();
     InternalRecordWrapper row = new InternalRecordWrapper(read.asStruct());
     try (RowCursor<Record> cursor =
@@ -82,65 +79,54 @@ final class TableFile {
         visitor.visit((int) cursor.position(), row);
       }
     } catch (RuntimeException e) {
-      throw ReadFailure.naming(file, e);
+      throw ReadFailure.naming(file.location(), e);
     }
   }
 
+  /** Only a position past the recorded count is worth opening the file for. */
+  boolean hasRow(long position) {
+    if (position >= Math.min(file.recordCount(), Integer.MAX_VALUE)) {
+      checkRowCount(stored().rowCount());
+      return position < stored().rowCount();
+    }
+    return position >= 0;
+  }
+
   /** Refuses a file whose positions do not fit a bit set. */
-  void checkRowCount() {
-    if (file.recordCount() >= Integer.MAX_VALUE) {
+  private void checkRowCount(long rows) {
+    if (rows >= Integer.MAX_VALUE) {
       throw new Refusal(
           "Cannot apply deletes or a filter to %s: it has %,d rows, and the limit is %,d. Rewrite"
               + " it as smaller files.",
-          file.location(), file.recordCount(), Integer.MAX_VALUE - 1);
+          file.location(), rows, Integer.MAX_VALUE - 1);
     }
   }
 
   <T> CloseableIterable<T> open(
       RowModel<T> model, Schema columns, ByteRange range, Expression pruning) {
-    ReadBuilder<T, ?> builder = builder(model, columns).filter(pruning);
-    if (!range.covers(file)) {
+    Projection projection = project(columns);
+    return projection.isPlain()
+        ? build(projection.builder(model.rowClass(), model::fromInternal).filter(pruning), range)
+        : CloseableIterable.transform(
+            build(projection.records(), range),
+            new Conversion<>(stored(), projection, columns, model));
+  }
+
+  StoredFile stored() {
+    if (stored == null) {
+      stored = StoredFile.open(io, file, spec.names());
+    }
+    return stored;
+  }
+
+  private Projection project(Schema columns) {
+    return new Projection(stored(), columns, Constants.of(file, spec, columns));
+  }
+
+  private <T> CloseableIterable<T> build(ReadBuilder<T, ?> builder, ByteRange range) {
+    if (!range.covers(stored().length())) {
       builder.split(range.start(), range.end() - range.start());
     }
-    if (file.content() == FileContent.DATA) {
-      builder.idToConstant(Constants.of(this, spec, columns, model));
-    }
-    return builder.build();
-  }
-
-  <T> ReadBuilder<T, ?> builder(RowModel<T> model, Schema columns) {
-    ReadBuilder<T, ?> builder =
-        FormatModelRegistry.readBuilder(file.format(), model.rowClass(), input());
-    String mapping = spec.nameMapping();
-    if (file.content() == FileContent.DATA && mapping != null) {
-      builder.withNameMapping(NameMappingParser.fromJson(mapping));
-    } else if (file.content() == FileContent.DATA && file.format() != FileFormat.PARQUET) {
-      // These formats would fall back on the projection's names, which need not be the table's.
-      builder.withNameMapping(MappingUtil.create(spec.filterSchema()));
-    }
-    builder.project(columns);
-    return spec.reusesRows() ? builder.reuseContainers() : builder;
-  }
-
-  InputFile input() {
-    if (input == null) {
-      checkLength();
-      input =
-          file instanceof DataFile data
-              ? io.newInputFile(data)
-              : io.newInputFile((DeleteFile) file);
-    }
-    return input;
-  }
-
-  // Avro has no footer to miss, so its reader takes a short file for a complete one.
-  private void checkLength() {
-    if (file.format() == FileFormat.AVRO) {
-      long length = io.newInputFile(file.location()).getLength();
-      if (length < file.fileSizeInBytes()) {
-        throw new ReadFailure(
-            file, "it has " + length + " bytes, and the table records " + file.fileSizeInBytes());
-      }
-    }
+    return (spec.reusesRows() ? builder.reuseContainers() : builder).build();
   }
 }

@@ -1,9 +1,12 @@
 package io.icewake.source.internal.sql;
 
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.flink.table.expressions.FieldReferenceExpression;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -37,9 +40,29 @@ final class PushedFilters {
   }
 
   private static boolean comparesAlike(ResolvedExpression expression) {
-    return expression instanceof FieldReferenceExpression field
-        ? comparesAlike(field.getOutputDataType().getLogicalType())
-        : expression.getResolvedChildren().stream().allMatch(PushedFilters::comparesAlike);
+    if (expression instanceof FieldReferenceExpression field) {
+      return comparesAlike(field.getOutputDataType().getLogicalType());
+    }
+    List<ResolvedExpression> operands = expression.getResolvedChildren();
+    return operands.stream().map(PushedFilters::kind).distinct().count() <= 1
+        && operands.stream().allMatch(PushedFilters::comparesAlike);
+  }
+
+  /**
+   * Operands of one kind need no conversion. Between others Flink converts by rules of its own,
+   * such as the session's time zone.
+   */
+  private static String kind(ResolvedExpression operand) {
+    LogicalType type = operand.getOutputDataType().getLogicalType();
+    if (type.is(LogicalTypeFamily.TIMESTAMP)) {
+      return type.getTypeRoot()
+          + (LogicalTypeChecks.getPrecision(type) > 6 ? " in nanoseconds" : "");
+    }
+    return Stream.of(LogicalTypeFamily.INTEGER_NUMERIC, LogicalTypeFamily.CHARACTER_STRING)
+        .filter(type::is)
+        .map(LogicalTypeFamily::name)
+        .findFirst()
+        .orElse(type.getTypeRoot().name());
   }
 
   /** The two differ on NaN and -0.0, on a decimal's scale, and on the finest units of time. */

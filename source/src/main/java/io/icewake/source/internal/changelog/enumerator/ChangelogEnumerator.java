@@ -56,6 +56,7 @@ public final class ChangelogEnumerator
   private final Deque<Long> openNumbers = new ArrayDeque<>();
   private Checkpoint restorePoint;
   private @Nullable Long position;
+  private @Nullable String fingerprint;
   private long lastNumber;
   private long announced;
   private boolean dismissed;
@@ -72,11 +73,13 @@ public final class ChangelogEnumerator
     this.layout = spec.layout();
     this.context = context;
     position = state.position();
+    fingerprint = state.fingerprint();
     lastNumber = state.lastNumber();
     unassigned.addAll(state.unassigned());
     restorePoint = new Checkpoint(lastNumber, position, hold);
     TableFollower follower =
-        new TableFollower(spec, position, lastNumber == 0 ? spec.range().load() : null);
+        new TableFollower(
+            spec, position, fingerprint, lastNumber == 0 ? spec.range().load() : null);
     lookahead = new Lookahead(spec, context, follower, this::advance, this::positionExpired);
   }
 
@@ -89,7 +92,7 @@ public final class ChangelogEnumerator
     return new ChangelogEnumerator(
         spec,
         context,
-        new EnumeratorState(spec.tableUuid(), range.after(), 0, List.of()),
+        new EnumeratorState(spec.tableUuid(), range.after(), null, 0, List.of()),
         new Lookahead.Hold(range.after(), range.load()));
   }
 
@@ -152,6 +155,7 @@ public final class ChangelogEnumerator
         new EnumeratorState(
             spec.tableUuid(),
             position,
+            fingerprint,
             lastNumber,
             unassigned.stream().sorted(ChangeSplit.ORDER).toList());
     return () -> state;
@@ -224,6 +228,7 @@ public final class ChangelogEnumerator
     while (unassigned.isEmpty() && mayOpen(lookahead.peek())) {
       PlannedWindow window = lookahead.take();
       position = window.to();
+      fingerprint = window.fingerprint();
       if (!window.splits().isEmpty()) {
         long number = Math.max(lastNumber + 1, window.commitMillis());
         Stamp stamp =

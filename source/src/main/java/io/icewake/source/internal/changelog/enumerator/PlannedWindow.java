@@ -3,8 +3,10 @@ package io.icewake.source.internal.changelog.enumerator;
 import io.icewake.serializers.internal.ChangeTask;
 import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.serializers.internal.KeyDeleteTask;
+import io.icewake.serializers.internal.TwinTask;
 import io.icewake.source.internal.changelog.spec.Range;
 import io.icewake.source.internal.changelog.split.Stamp;
+import io.icewake.source.internal.plan.Snapshots;
 import io.icewake.source.internal.plan.Splits;
 import io.icewake.source.internal.plan.Window;
 import io.icewake.source.internal.plan.WindowPlan;
@@ -20,11 +22,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * A window that is ready to be opened. It has no splits if it changes no row.
  *
+ * @param fingerprint of the snapshot at its end
  * @param kept the splits' tasks on kept files, by location
  */
 record PlannedWindow(
     @Nullable Long from,
     @Nullable Long to,
+    @Nullable String fingerprint,
     long commitMillis,
     Stamp.Content content,
     int tableVersion,
@@ -49,6 +53,7 @@ record PlannedWindow(
     return new PlannedWindow(
         Range.id(window.from()),
         Range.id(window.to()),
+        window.to() == null ? null : Snapshots.fingerprint(window.to()),
         window.to() == null ? System.currentTimeMillis() : window.to().timestampMillis(),
         content,
         tableVersion,
@@ -70,13 +75,15 @@ record PlannedWindow(
 
   /** Roughly. Tasks share their delete files, but each has its own lists of them. */
   long heapBytes() {
-    return splits.stream()
-        .flatMap(List::stream)
-        .mapToLong(
-            task ->
-                task instanceof DataChangeTask data
-                    ? TASK_BYTES + 4L * (data.deletesBefore().size() + data.deletesAfter().size())
-                    : TASK_BYTES)
-        .sum();
+    return splits.stream().flatMap(List::stream).mapToLong(PlannedWindow::heapBytes).sum();
+  }
+
+  private static long heapBytes(ChangeTask task) {
+    if (task instanceof TwinTask twins) {
+      return twins.kept().stream().mapToLong(PlannedWindow::heapBytes).sum();
+    }
+    return task instanceof DataChangeTask data
+        ? TASK_BYTES + 4L * (data.deletesBefore().size() + data.deletesAfter().size())
+        : TASK_BYTES;
   }
 }

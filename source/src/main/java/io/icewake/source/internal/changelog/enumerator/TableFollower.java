@@ -14,13 +14,16 @@ import io.icewake.source.internal.changelog.spec.ChangelogOptions;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
 import io.icewake.source.internal.changelog.spec.Range;
 import io.icewake.source.internal.changelog.spec.RowShape;
+import io.icewake.source.internal.plan.KeyScope;
 import io.icewake.source.internal.plan.Monitor;
 import io.icewake.source.internal.plan.PassThrough;
 import io.icewake.source.internal.plan.Pin;
 import io.icewake.source.internal.plan.PlanOptions;
+import io.icewake.source.internal.plan.Snapshots;
 import io.icewake.source.internal.plan.Window;
 import io.icewake.source.internal.plan.WindowPlanner;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -42,13 +45,19 @@ final class TableFollower implements AutoCloseable {
   private final PlanOptions planOptions;
   private @Nullable Table table;
   private @Nullable Long position;
+  private @Nullable String fingerprint;
   private @Nullable Long firstLoad;
 
   /** A follower from a position. Without one it loads {@code firstLoad}, if there is that. */
-  TableFollower(ChangelogSpec spec, @Nullable Long position, @Nullable Long firstLoad) {
+  TableFollower(
+      ChangelogSpec spec,
+      @Nullable Long position,
+      @Nullable String fingerprint,
+      @Nullable Long firstLoad) {
     this.spec = spec;
     this.loader = spec.loader().clone();
     this.position = position;
+    this.fingerprint = fingerprint;
     this.firstLoad = firstLoad;
     int commits =
         spec.option(NET_CHANGES)
@@ -57,10 +66,12 @@ final class TableFollower implements AutoCloseable {
     monitor = new Monitor(planner, commits, spec.option(SKIP_COMPACTIONS));
     RowShape shape = spec.shape();
     planOptions =
-        new PlanOptions(
-            shape.tableSchema(),
-            shape.filter(),
-            spec.upsert() ? PassThrough.keyed(Set.copyOf(shape.keyIds())) : PassThrough.none());
+        spec.upsert()
+            ? PlanOptions.keyed(
+                shape.tableSchema(),
+                shape.filter(),
+                new KeyScope(Set.copyOf(shape.keyIds()), Map.of()))
+            : new PlanOptions(shape.tableSchema(), shape.filter(), PassThrough.none());
   }
 
   /** The next window, or none if the table has no more for now. */
@@ -92,10 +103,7 @@ final class TableFollower implements AutoCloseable {
     Table current = table;
     table = null;
     if (current == null || !Refresh.succeeds(current)) {
-      if (!loader.isOpen()) {
-        loader.open();
-      }
-      current = loader.loadTable();
+      current = ChangelogSpec.load(loader, spec.tableName());
     }
     spec.check(current);
     table = current;
@@ -103,6 +111,7 @@ final class TableFollower implements AutoCloseable {
   }
 
   private Optional<Window> nextWindow(Table current) {
+    checkPosition(current);
     Range range = spec.range();
     if (range.bounded() && Objects.equals(position, range.end())) {
       return Optional.empty();
@@ -112,6 +121,20 @@ final class TableFollower implements AutoCloseable {
         range.bounded() ? end(current, range.end()) : Range.head(current, spec.option(BRANCH));
     return monitor.next(
         current, position, position == null && head != null ? toLoad(current, head) : head);
+  }
+
+  /** The rows of the snapshot that had the id before are gone, so none can be retracted. */
+  private void checkPosition(Table current) {
+    Snapshot reached = position == null ? null : current.snapshot(position);
+    if (reached == null) {
+      return;
+    }
+    if (fingerprint != null && !fingerprint.equals(Snapshots.fingerprint(reached))) {
+      throw new Refusal(
+          "Cannot go on from snapshot %d of %s: the table was rolled back, and has given that id to another snapshot. Start again with the table's rows",
+          position, spec.tableName());
+    }
+    fingerprint = Snapshots.fingerprint(reached);
   }
 
   /** Only restored state can be past an end that the user named. */
@@ -162,6 +185,7 @@ final class TableFollower implements AutoCloseable {
         PlannedWindow.of(
             current, window, planner.plan(current, window, planOptions), splitBytes, parallelism);
     position = planned.to();
+    fingerprint = planned.fingerprint();
     firstLoad = null;
     return planned;
   }

@@ -1,11 +1,16 @@
 package io.icewake.source.internal.changelog.pair;
 
+import static java.util.Objects.requireNonNull;
+
 import io.icewake.source.internal.changelog.rows.Changes;
 import io.icewake.source.internal.changelog.rows.Keys;
 import io.icewake.source.internal.changelog.split.Stamp;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +46,12 @@ final class Pairing {
     }
   }
 
+  /** What a window did to one distinct row. */
+  private static final class Count {
+    private long net;
+    private boolean outlives;
+  }
+
   Pairing(Keys keys, boolean upsert, Events events) {
     this.keys = keys;
     this.upsert = upsert;
@@ -67,7 +78,8 @@ final class Pairing {
     // With no key nothing is tallied, and one part has every delete ahead of every insert.
     Scatter byKey = new Scatter(pile, keys.exist() ? partCount : 1, row -> keys.of(row).hashCode());
     if (cancels(pile.stamp())) {
-      Scatter byRow = new Scatter(pile, partCount, BinaryRowData::hashCode);
+      // An upsert's rows cancel by key, which few of them share.
+      Scatter byRow = new Scatter(pile, partCount, row -> (upsert ? keys.of(row) : row).hashCode());
       pile.forEach(byRow);
       pile.discard();
       byRow.drain(part -> net(part).forEach(byKey));
@@ -77,25 +89,49 @@ final class Pairing {
     byKey.drain(part -> pair(part, pile.stamp()));
   }
 
-  private static Changes net(Changes changes) {
-    Map<BinaryRowData, long[]> counts = new LinkedHashMap<>();
+  private Changes net(Changes changes) {
+    Map<BinaryRowData, Count> counts = new LinkedHashMap<>();
     changes.forEach(
         (row, inserted) -> {
-          long[] count = counts.get(row);
+          Count count = counts.get(row);
           if (count == null) {
-            count = new long[1];
+            count = new Count();
             counts.put(row.copy(), count);
           }
-          count[0] += inserted ? 1 : -1;
+          count.net += inserted ? 1 : -1;
+          count.outlives |= inserted;
         });
-    counts.values().removeIf(count -> count[0] == 0);
-    return visitor ->
-        counts.forEach(
-            (row, count) -> {
-              for (long left = Math.abs(count[0]); left > 0; left--) {
-                visitor.visit(row, count[0] > 0);
-              }
-            });
+    List<BinaryRowData> restated = upsert ? outlivingTheirKeys(counts) : List.of();
+    counts.values().removeIf(count -> count.net == 0);
+    return visitor -> {
+      counts.forEach(
+          (row, count) -> {
+            for (long left = Math.abs(count.net); left > 0; left--) {
+              visitor.visit(row, count.net > 0);
+            }
+          });
+      restated.forEach(row -> visitor.visit(row, true));
+    };
+  }
+
+  /** A key that was there twice and has lost one row would take its other one, cancelled or not. */
+  private List<BinaryRowData> outlivingTheirKeys(Map<BinaryRowData, Count> counts) {
+    Set<BinaryRowData> lost = new HashSet<>();
+    counts.forEach(
+        (row, count) -> {
+          if (count.net < 0) {
+            lost.add(keys.of(row).copy());
+          }
+        });
+    counts.forEach(
+        (row, count) -> {
+          if (count.net > 0) {
+            lost.remove(keys.of(row));
+          }
+        });
+    return counts.keySet().stream()
+        .filter(row -> requireNonNull(counts.get(row)).outlives && lost.contains(keys.of(row)))
+        .toList();
   }
 
   /** Emits deletes before inserts, so that a consumer by key ends with the new row. */

@@ -52,9 +52,6 @@ final class ReaderTable implements AutoCloseable {
   }
 
   private Table load() {
-    if (!loader.isOpen()) {
-      loader.open();
-    }
-    return loader.loadTable();
+    return ChangelogSpec.load(loader, spec.tableName());
   }
 }

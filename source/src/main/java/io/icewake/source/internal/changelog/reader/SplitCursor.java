@@ -3,11 +3,15 @@ package io.icewake.source.internal.changelog.reader;
 import io.icewake.serializers.internal.ChangeTask;
 import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.serializers.internal.KeyDeleteTask;
+import io.icewake.serializers.internal.TwinTask;
 import io.icewake.source.internal.changelog.split.ChangeSplit;
 import io.icewake.source.internal.read.ChangeReader;
+import io.icewake.source.internal.read.RowModel;
+import io.icewake.source.internal.read.Twins;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.List;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.io.CloseableIterable;
 import org.jspecify.annotations.Nullable;
@@ -85,6 +89,11 @@ final class SplitCursor implements AutoCloseable {
           isInsertPass()
               ? reader.inserts(data)
               : foresight.deletes(data, reader, split.tableVersion());
+    } else if (task instanceof TwinTask search) {
+      List<Twins> found = isInsertPass() ? reader.twins(search) : List.of();
+      source =
+          CloseableIterable.concat(
+              found.stream().map(twins -> reader.rows(twins, RowModel.FLINK)).toList());
     } else {
       source = isInsertPass() ? CloseableIterable.empty() : reader.keys((KeyDeleteTask) task);
     }

@@ -76,7 +76,7 @@ public final class Chunk {
     /** Returns the rows so far, and starts afresh. */
     public byte[] take(int key, Stamp stamp) {
       ByteBuffer chunk = ByteBuffer.allocate(ROWS_OFFSET + rows.length());
-      chunk.put((byte) StateVersion.CURRENT).putInt(key).put(stamp.toBytes());
+      chunk.put((byte) StateVersion.CHUNKS).putInt(key).put(stamp.toBytes());
       chunk.put(rows.getSharedBuffer(), 0, rows.length());
       rows.clear();
       return chunk.array();

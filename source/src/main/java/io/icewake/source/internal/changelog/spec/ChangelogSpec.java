@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.icewake.source.Changelog;
 import io.icewake.source.internal.Refusal;
 import io.icewake.source.internal.plan.Pin;
+import io.icewake.source.internal.table.BrokenMetadata;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -51,8 +52,7 @@ public record ChangelogSpec(
       ChangelogRequest request, ToIntFunction<RowShape> buckets, boolean restoring) {
     Configuration options = ChangelogOptions.parse(request.options());
     try (TableLoader loader = request.loader().clone()) {
-      loader.open();
-      Table table = loader.loadTable();
+      Table table = load(loader, "the table");
       options.getOptional(ChangelogOptions.PIN).ifPresent(name -> new Pin(name).check(table));
       RowShape shape = RowShape.of(table, request, options.get(ChangelogOptions.CHANGELOG));
       Range range;
@@ -81,6 +81,14 @@ public record ChangelogSpec(
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Opens the loader if need be. */
+  public static Table load(TableLoader loader, String tableName) {
+    if (!loader.isOpen()) {
+      loader.open();
+    }
+    return BrokenMetadata.refusing(tableName, loader::loadTable);
   }
 
   public <T> T option(ConfigOption<T> option) {

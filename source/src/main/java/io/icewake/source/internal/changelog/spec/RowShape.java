@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -42,15 +43,18 @@ import org.apache.iceberg.types.Types.NestedField;
  *
  * @param tableSchema the whole table's columns, which the filter names
  * @param keyIds empty if there is no key
+ * @param whole as in the {@link ChangelogRequest}
  */
-public record RowShape(Schema tableSchema, Schema columns, List<Integer> keyIds, Expression filter)
+public record RowShape(
+    Schema tableSchema, Schema columns, List<Integer> keyIds, Expression filter, Set<Integer> whole)
     implements Serializable {
 
   static RowShape of(Table table, ChangelogRequest request, Changelog changelog) {
     Schema schema = optional(table.schema());
     Schema columns = optional(request.projection().apply(table.schema()));
     List<Integer> keyIds = key(table, columns, request.key(), changelog);
-    RowShape shape = new RowShape(schema, columns, keyIds, filter(schema, request.filter()));
+    RowShape shape =
+        new RowShape(schema, columns, keyIds, filter(schema, request.filter()), request.whole());
     shape.check(table);
     return shape;
   }
@@ -67,8 +71,11 @@ public record RowShape(Schema tableSchema, Schema columns, List<Integer> keyIds,
             .toList());
   }
 
-  /** Refuses a table that has dropped or promoted a column in use. */
+  /**
+   * Refuses a table that has dropped or promoted a column in use, or gained one that must be seen.
+   */
   public void check(Table table) {
+    checkNewColumns(table);
     Map<Integer, NestedField> used = new TreeMap<>(TypeUtil.indexById(columns.asStruct()));
     Binder.boundReferences(tableSchema.asStruct(), List.of(filter), true)
         .forEach(id -> used.put(id, tableSchema.findField(id)));
@@ -87,6 +94,21 @@ public record RowShape(Schema tableSchema, Schema columns, List<Integer> keyIds,
         throw new Refusal(
             "Cannot read column '%s' as %s: %s has changed it to %s. Start the job again with the new type",
             name, field.type(), table.name(), current.type());
+      }
+    }
+  }
+
+  private void checkNewColumns(Table table) {
+    Schema current = table.schema();
+    Map<Integer, Integer> parents =
+        whole.isEmpty() ? Map.of() : TypeUtil.indexParents(current.asStruct());
+    for (int id : new TreeSet<>(current.idToName().keySet())) {
+      if (columns.findField(id) == null
+          && (whole.contains(ChangelogRequest.ROW)
+              || lineage(parents, id).stream().anyMatch(whole::contains))) {
+        throw new Refusal(
+            "Cannot show column '%s', which %s has gained. Start again from the last snapshot that was printed, or name the columns to go on without it",
+            current.findColumnName(id), table.name());
       }
     }
   }

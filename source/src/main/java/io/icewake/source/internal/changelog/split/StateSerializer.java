@@ -3,11 +3,12 @@ package io.icewake.source.internal.changelog.split;
 import io.icewake.serializers.internal.TaskInput;
 import io.icewake.serializers.internal.TaskOutput;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** Splits and the enumerator's state, in the binary form of tasks. */
-public record StateSerializer<T>(BiConsumer<T, TaskOutput> writer, Function<TaskInput, T> reader)
+public record StateSerializer<T>(
+    BiConsumer<T, TaskOutput> writer, BiFunction<Integer, TaskInput, T> reader)
     implements SimpleVersionedSerializer<T> {
 
   @Override
@@ -23,6 +24,6 @@ public record StateSerializer<T>(BiConsumer<T, TaskOutput> writer, Function<Task
   @Override
   public T deserialize(int version, byte[] bytes) {
     StateVersion.check(version);
-    return TaskInput.fromBytes(bytes, reader);
+    return TaskInput.fromBytes(bytes, in -> reader.apply(version, in));
   }
 }

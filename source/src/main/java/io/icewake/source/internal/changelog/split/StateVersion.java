@@ -3,17 +3,21 @@ package io.icewake.source.internal.changelog.split;
 import io.icewake.source.internal.Refusal;
 import io.icewake.source.internal.changelog.spec.Stop;
 
-/** The one version of all that the changelog keeps in checkpoints and savepoints. */
+/** The versions of what the changelog keeps in checkpoints and savepoints. */
 public final class StateVersion {
-  public static final int CURRENT = 1;
+  /** Of splits and the enumerator. Version 2 adds searches for twins, and a fingerprint. */
+  public static final int CURRENT = 2;
+
+  /** Chunks have not changed since. */
+  public static final int CHUNKS = 1;
 
   private StateVersion() {}
 
   public static void check(int version) {
-    if (version != CURRENT) {
+    if (version < 1 || version > CURRENT) {
       throw Stop.because(
           new Refusal(
-              "Cannot restore changelog state of version %d: this Icewake reads version %d. Use the release that wrote it, or a later one",
+              "Cannot restore changelog state of version %d: this Icewake reads up to version %d. Use the release that wrote it, or a later one",
               version, CURRENT));
     }
   }

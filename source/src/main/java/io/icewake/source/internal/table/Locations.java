@@ -1,4 +1,4 @@
-package io.icewake.sink.internal.table;
+package io.icewake.source.internal.table;
 
 import io.icewake.source.internal.Refusal;
 import java.io.IOException;
@@ -45,14 +45,14 @@ public final class Locations {
         || (isLocal(one) && isLocal(other) && resolve(one).equals(resolve(other)));
   }
 
-  static boolean isOnLocalDisk(InputFile file) {
+  public static boolean isOnLocalDisk(InputFile file) {
     return file instanceof HadoopInputFile hadoop
         ? "file".equals(hadoop.getFileSystem().getUri().getScheme())
         : isLocal(file.location());
   }
 
   /** The path of a location that Iceberg made, which is never percent-encoded. */
-  static Path localPath(String location) {
+  public static Path localPath(String location) {
     return Path.of(FILE_SCHEME.matcher(location).replaceFirst(""));
   }
 

@@ -1,4 +1,4 @@
-package io.icewake.sink.internal.table;
+package io.icewake.source.internal.table;
 
 import java.nio.file.Path;
 import org.apache.iceberg.BaseTable;
@@ -14,9 +14,10 @@ import org.apache.iceberg.io.LocationProvider;
  * Commits a local Hadoop table under the {@link CommitLock}. It wraps the operations because a
  * {@code LockManager} cannot be given to a table that someone else's loader or catalog made.
  */
-record LockedOperations(TableOperations table, Path metadataFolder) implements TableOperations {
+public record LockedOperations(TableOperations table, Path metadataFolder)
+    implements TableOperations {
   /** Returns the same table, under the lock if it needs one. */
-  static Table guard(Table table) {
+  public static Table guard(Table table) {
     if (table instanceof BaseTable base && base.operations() instanceof HadoopTableOperations ops) {
       String probe = ops.metadataFileLocation("any");
       // The file system decides, because a path without a scheme may be on HDFS.

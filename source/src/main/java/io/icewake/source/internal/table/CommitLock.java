@@ -1,4 +1,4 @@
-package io.icewake.sink.internal.table;
+package io.icewake.source.internal.table;
 
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -16,13 +16,13 @@ import java.nio.file.Path;
  * rename overwrites, so two processes can both win unless they take turns. The operating system
  * frees this lock when its holder dies.
  */
-final class CommitLock {
+public final class CommitLock {
   // Hidden, so that the removal of orphan files passes it over.
   private static final String FILE_NAME = ".icewake.lock";
 
   private CommitLock() {}
 
-  static void holding(Path metadataFolder, Runnable commit) {
+  public static void holding(Path metadataFolder, Runnable commit) {
     try {
       if (!Files.isDirectory(metadataFolder)) {
         Files.createDirectories(metadataFolder);

@@ -1,0 +1,60 @@
+package io.icewake.sink.internal.rows;
+
+import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.read.RowModel;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.function.UnaryOperator;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.TypeUtil;
+
+/** Refuses the values that ORC's writer takes and its reader then gives back changed. */
+final class OrcLimits {
+  /** ORC stores the second after it with the same fraction, for the sake of old readers. */
+  private static final Instant FIRST_LOST = Instant.ofEpochMilli(-999);
+
+  private OrcLimits() {}
+
+  /** A function that passes on each row which the format can hold. */
+  static <T> UnaryOperator<T> guard(FileFormat format, Schema schema, RowModel<T> model) {
+    if (format != FileFormat.ORC || TypeUtil.find(schema, OrcLimits::isTimestamp) == null) {
+      return UnaryOperator.identity();
+    }
+    return row -> {
+      model.visit(
+          schema.asStruct(),
+          row,
+          (field, value) -> {
+            if (isTimestamp(field.type()) && isLost(instant(value))) {
+              throw new Refusal(
+                  "Cannot write %s in column %s as ORC, which cannot hold a time in the last second of 1969. Use --file-format parquet",
+                  instant(value), schema.findColumnName(field.fieldId()));
+            }
+          });
+      return row;
+    };
+  }
+
+  private static boolean isLost(Instant time) {
+    return !time.isBefore(FIRST_LOST) && time.isBefore(Instant.EPOCH);
+  }
+
+  private static Instant instant(Object value) {
+    if (value instanceof TimestampData flink) {
+      return flink.toInstant();
+    }
+    return value instanceof OffsetDateTime zoned
+        ? zoned.toInstant()
+        : ((LocalDateTime) value).toInstant(ZoneOffset.UTC);
+  }
+
+  private static boolean isTimestamp(Type type) {
+    return type.typeId() == TypeID.TIMESTAMP || type.typeId() == TypeID.TIMESTAMP_NANO;
+  }
+}

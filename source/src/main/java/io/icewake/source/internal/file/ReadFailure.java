@@ -1,0 +1,55 @@
+package io.icewake.source.internal.file;
+
+import io.icewake.source.internal.Refusal;
+import java.io.EOFException;
+import java.io.FileNotFoundException;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.iceberg.exceptions.NotFoundException;
+
+/** A file is missing, damaged or out of reach. The fault may pass, so the read is tried again. */
+public final class ReadFailure extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  /** What Iceberg says of a sound file whose schema it cannot match with the table's. */
+  private static final Pattern MISMATCH =
+      Pattern.compile(
+          "Missing required field|Can not promote|Unknown logical type|non-option union");
+
+  public ReadFailure(String location, String reason) {
+    super("Cannot read " + location + ": " + reason);
+  }
+
+  /** Names the file in whatever a library threw while reading it. */
+  public static RuntimeException naming(String location, Exception cause) {
+    if (cause instanceof ReadFailure || cause instanceof Refusal) {
+      return (RuntimeException) cause;
+    }
+    String reason = String.valueOf(cause.getMessage()).replaceAll("\\s+", " ");
+    RuntimeException failure;
+    if (cause instanceof UnsupportedOperationException || MISMATCH.matcher(reason).find()) {
+      failure =
+          new Refusal(
+              "Cannot read %s: Iceberg's reader cannot match it with the table (%s). Rewrite the file, or leave that column out",
+              location, reason);
+    } else if (cause.getMessage() == null
+        || ExceptionUtils.getRootCause(cause) instanceof EOFException) {
+      failure = damaged(location, "its content cannot be decoded");
+    } else {
+      failure = new ReadFailure(location, reason);
+    }
+    failure.initCause(cause);
+    return failure;
+  }
+
+  public boolean isMissing() {
+    return ExceptionUtils.getThrowableList(this).stream()
+        .anyMatch(
+            cause -> cause instanceof NotFoundException || cause instanceof FileNotFoundException);
+  }
+
+  static ReadFailure damaged(String location, String evidence) {
+    return new ReadFailure(
+        location, "it is cut short or damaged (" + evidence + "). Restore it from a sound copy");
+  }
+}

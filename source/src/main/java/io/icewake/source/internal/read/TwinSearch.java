@@ -1,0 +1,72 @@
+package io.icewake.source.internal.read;
+
+import io.icewake.serializers.internal.DataChangeTask;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expressions;
+
+/** Looks for the keys of deleted rows in other files, as many keys at a time as fit in memory. */
+final class TwinSearch {
+  private final Function<DataChangeTask, TableFile> opener;
+  private final Schema columns;
+  private final long maxKeyBytes;
+  private final List<Twins> found;
+  private KeyTable keys = new KeyTable();
+
+  TwinSearch(
+      Function<DataChangeTask, TableFile> opener,
+      Schema keyColumns,
+      long maxKeyBytes,
+      List<DataChangeTask> kept) {
+    this.opener = opener;
+    this.columns = keyColumns;
+    this.maxKeyBytes = maxKeyBytes;
+    this.found = kept.stream().map(Twins::new).toList();
+  }
+
+  void addKeys(TableFile file, Positions deleted) {
+    Key key = new Key(columns, columns);
+    file.scan(
+        columns,
+        ByteRange.WHOLE,
+        deleted,
+        Expressions.alwaysTrue(),
+        (position, row) -> {
+          keys.add(key.read(row));
+          if (keys.usedBytes() > maxKeyBytes) {
+            search();
+          }
+        });
+  }
+
+  /** The rows that have one of the keys, live or not, for each file that has any. */
+  List<Twins> finish() {
+    search();
+    return found.stream().filter(twins -> !twins.positions.isEmpty()).toList();
+  }
+
+  private void search() {
+    if (keys.size() == 0) {
+      return;
+    }
+    KeyTable.View wanted =
+        keys.view(List.of(new KeyTable.Span(0, keys.size()))).expecting(Long.MAX_VALUE);
+    Key key = new Key(columns, columns);
+    for (Twins twins : found) {
+      opener
+          .apply(twins.task)
+          .scan(
+              columns,
+              ByteRange.WHOLE,
+              Positions.all(),
+              Expressions.alwaysTrue(),
+              (position, row) -> {
+                if (wanted.contains(key.read(row))) {
+                  twins.positions.set(position);
+                }
+              });
+    }
+    keys = new KeyTable();
+  }
+}
