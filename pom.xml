@@ -33,6 +33,7 @@
     <!-- The folder of relocated public tables. Their tests are skipped while it is empty. -->
     <icewake.tables/>
     <test.jvm.args/>
+    <test.forks>2</test.forks>
   </properties>
 
   <dependencies>
@@ -187,6 +188,7 @@
           <version>3.5.6</version>
           <configuration>
             <!-- Tests are short, so they end before the optimizing compiler would pay off. -->
+            <forkCount>${test.forks}</forkCount>
             <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone=Asia/Kathmandu ${test.jvm.args}</argLine>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>

@@ -5,6 +5,7 @@ import io.icewake.cli.internal.config.ConfigOption;
 import io.icewake.cli.internal.filter.Where;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.source.Changelog;
+import io.icewake.source.internal.Columns;
 import io.icewake.source.internal.Refusal;
 import io.icewake.source.internal.changelog.ChangelogTopology;
 import io.icewake.source.internal.changelog.spec.ChangelogOptions;
@@ -16,8 +17,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
@@ -142,9 +145,17 @@ public final class ChangesCommand implements Callable<Integer> {
         ChangelogTopology.ordered(
             environment,
             new ChangelogRequest(
-                address.loader(), options(), current -> selected, key, filter, metadata));
+                address.loader(),
+                options(),
+                current -> selected,
+                key,
+                filter,
+                metadata,
+                whole(schema)));
     try (Output output = new Output(command.commandLine().getOut())) {
-      changes.sinkTo(new PrintSink(output.id(), format, selected, follow)).setParallelism(1);
+      changes
+          .sinkTo(new PrintSink(output.id(), format, selected, follow, restatedKey(schema)))
+          .setParallelism(1);
       try {
         Flink.run(environment, "icewake changes " + address.name());
       } catch (ExecutionException e) {
@@ -154,6 +165,28 @@ public final class ChangesCommand implements Callable<Integer> {
       }
     }
     return 0;
+  }
+
+  /** A column that is added while following must not go unseen, unless the user chose others. */
+  private Set<Integer> whole(Schema schema) {
+    if (!follow) {
+      return Set.of();
+    }
+    return columns.isEmpty() ? Set.of(ChangelogRequest.ROW) : fieldIds(schema, columns);
+  }
+
+  /** The key, if an update's new row comes without its old one and the format needs both. */
+  private Set<Integer> restatedKey(Schema schema) {
+    if (changelog == Changelog.FULL || format.hasUpdates()) {
+      return Set.of();
+    }
+    return key.isEmpty() ? Set.copyOf(schema.identifierFieldIds()) : fieldIds(schema, key);
+  }
+
+  private static Set<Integer> fieldIds(Schema schema, List<String> names) {
+    return names.stream()
+        .map(name -> Columns.find(schema, name).fieldId())
+        .collect(Collectors.toSet());
   }
 
   private void check() {

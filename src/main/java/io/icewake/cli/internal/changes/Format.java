@@ -45,6 +45,11 @@ enum Format {
     };
   }
 
+  /** Flink's Debezium and Canal forms write an update as a delete and an insert. */
+  boolean hasUpdates() {
+    return this == TABLE || this == JSONL;
+  }
+
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

@@ -3,6 +3,7 @@ package io.icewake.cli.internal.changes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -16,17 +17,21 @@ import org.jspecify.annotations.Nullable;
  * Prints changes a page at a time.
  *
  * @param live whether a page that is not full is printed soon, rather than at the end
+ * @param restatedKey if not empty, a delete of these fields is printed ahead of each new row of an
+ *     update
  */
-record PrintSink(UUID outputId, Format format, Schema columns, boolean live)
+record PrintSink(
+    UUID outputId, Format format, Schema columns, boolean live, Set<Integer> restatedKey)
     implements Sink<RowData> {
   private static final int PAGE_ROWS = 500;
   private static final long LIVE_DELAY_MILLIS = 50;
 
   @Override
   public SinkWriter<RowData> createWriter(WriterInitContext context) throws IOException {
+    Printer printer = format.printer(columns);
     return new PageWriter(
         Output.find(outputId),
-        format.printer(columns),
+        restatedKey.isEmpty() ? printer : new KeyDeletes(printer, columns, restatedKey),
         live ? context.getProcessingTimeService() : null);
   }
 

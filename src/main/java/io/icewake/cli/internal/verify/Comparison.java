@@ -45,7 +45,7 @@ final class Comparison {
     this.sampleCount = sampleCount;
   }
 
-  Verdict run(StockScan sourceScan, StockScan targetScan) throws IOException, InterruptedException {
+  Verdict run(Scan sourceScan, Scan targetScan) throws IOException {
     Tally source = new Tally(sourceScan, 1);
     Tally target = new Tally(targetScan, -1);
     source.sum();
@@ -81,18 +81,18 @@ final class Comparison {
 
   /** The two passes over one table. */
   private final class Tally {
-    private final StockScan scan;
+    private final Scan scan;
     private final int sign;
     private final LongAdder rows = new LongAdder();
     private final Map<Long, Sample> repeatedKeys = new ConcurrentHashMap<>();
     private KeyHashes.Repeats repeats = new KeyHashes.Repeats(0, Set.of());
 
-    Tally(StockScan scan, int sign) {
+    Tally(Scan scan, int sign) {
       this.scan = scan;
       this.sign = sign;
     }
 
-    void sum() throws IOException, InterruptedException {
+    void sum() throws IOException {
       try (KeyHashes keys = new KeyHashes()) {
         forEach(
             (hasher, row) -> {
@@ -107,7 +107,7 @@ final class Comparison {
       }
     }
 
-    void examine(BitSet buckets) throws IOException, InterruptedException {
+    void examine(BitSet buckets) {
       if (buckets.isEmpty() && repeats.samples().isEmpty()) {
         return;
       }
@@ -140,8 +140,7 @@ final class Comparison {
           new Finding(repeats.count(), first(repeatedKeys.values().stream())));
     }
 
-    private void forEach(BiConsumer<RowHasher, Record> action)
-        throws IOException, InterruptedException {
+    private void forEach(BiConsumer<RowHasher, Record> action) {
       scan.forEach(
           budget,
           () -> {

@@ -3,17 +3,13 @@ package io.icewake.cli.internal.verify;
 import io.icewake.cli.internal.Terminal;
 import io.icewake.cli.internal.verify.Verdict.Finding;
 import io.icewake.cli.internal.verify.Verdict.Sample;
-import io.icewake.sink.internal.replica.Claim;
-import io.icewake.sink.internal.replica.Mode;
-import io.icewake.sink.internal.replica.Replicator;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.source.internal.Refusal;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.util.List;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.NoSuchTableException;
-import org.apache.iceberg.expressions.Expression;
 
 /** Compares a replica with the source snapshot that it claims to equal, and prints the result. */
 public final class Verifier {
@@ -28,41 +24,33 @@ public final class Verifier {
   }
 
   /** Whether the two are equal. */
-  public boolean verify(TableAddress sourceAddress, TableAddress targetAddress)
-      throws IOException, InterruptedException {
+  public boolean verify(TableAddress sourceAddress, TableAddress targetAddress) throws IOException {
     // The target first: while a job runs, it may claim a snapshot that an earlier look would lack.
     Table target = load(targetAddress, "Check the name, or replicate to it first");
     Table source = load(sourceAddress, "Check the name");
     Claim claim = Claim.of(source, target);
-    Long snapshotId = claim.snapshotId();
-    if (snapshotId != null && source.snapshot(snapshotId) == null) {
-      throw new Refusal(
-          "Cannot verify %s: snapshot %d of %s, which it claims to equal, has expired. Run"
-              + " replicate with --resync",
-          targetAddress.name(), snapshotId, sourceAddress.name());
-    }
-    List<Integer> keyIds =
-        claim.targetKeyIds().isEmpty()
-            ? List.copyOf(target.schema().identifierFieldIds())
-            : claim.targetKeyIds();
+    Snapshot snapshot = claim.snapshot();
+    ColumnMatch columns = ColumnMatch.of(claim);
+    TypedFilter filter = TypedFilter.of(claim);
     Verdict verdict =
-        new Comparison(target.schema(), keyIds, budget, sampleCount)
-            .run(
-                new StockScan(source, snapshotId, claim.sourceProjection(), claim.filter()),
-                StockScan.of(target));
+        new Comparison(target.schema(), columns.keyIds(), budget, sampleCount)
+            .run(new Scan(source, snapshot, columns.projection(), filter), Scan.of(target));
     String claimed =
-        (snapshotId == null ? "the empty table " : "snapshot " + snapshotId + " of ")
+        (snapshot == null ? "the empty table " : "snapshot " + snapshot.snapshotId() + " of ")
             + sourceAddress.name()
-            + (claim.filter().op() == Expression.Operation.TRUE ? "" : " under the filter");
+            + (filter.keepsAll() ? "" : " under the filter");
     print(verdict, claimed, targetAddress.name());
-    int behind = Replicator.status(sourceAddress, targetAddress).snapshotsBehind();
+    long behind = claim.snapshotsBehind();
     if (behind > 0) {
       print("The replica is " + Terminal.count(behind, "snapshot") + " behind the source.");
+    }
+    if (columns.isOutdated()) {
+      print("The replica is behind a change to the source's columns.");
     }
     if (!verdict.isEqual()) {
       print(
           "To make them equal, run replicate with --resync."
-              + (claim.mode() == Mode.ROWS && verdict.source().duplicateKeys().total() > 0
+              + (claim.isOfRowsMode() && verdict.source().duplicateKeys().total() > 0
                   ? " Rows mode needs a unique key, and files mode needs none."
                   : ""));
     }

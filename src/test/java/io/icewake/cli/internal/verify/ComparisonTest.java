@@ -75,6 +75,6 @@ class ComparisonTest {
     source.appendAll(sourceRows);
     target.appendAll(targetRows);
     return new Comparison(TestTable.SCHEMA, List.of(1), budget, 3)
-        .run(StockScan.of(source.table()), StockScan.of(target.table()));
+        .run(Scan.of(source.table()), Scan.of(target.table()));
   }
 }

@@ -76,7 +76,7 @@ class FilesModeTest {
                     target,
                     new Window(null, target.currentSnapshot()),
                     new PlanOptions(
-                        target.schema(), Expressions.alwaysTrue(), PassThrough.none(), true))
+                        target.schema(), Expressions.alwaysTrue(), PassThrough.none(), true, null))
                 .tasks()
                 .stream()
                 .map(task -> ((DataChangeTask) task).file())
@@ -216,8 +216,7 @@ class FilesModeTest {
     Path aside = Files.move(missing, folder.resolve("aside"));
     assertThatThrownBy(pair::catchUp).hasMessageContaining(missing.toString());
     assertThat(pair.target().head()).isNull();
-    assertThatThrownBy(() -> Claim.of(pair.source.table(), pair.target().table()))
-        .hasMessageContaining("first load");
+    assertThat(pair.target().table().currentSnapshot()).isNull();
     List<String> finished = pair.filesOnDisk();
     assertThat(finished).hasSize(2);
     // As a kill in mid-copy leaves it.

@@ -20,6 +20,8 @@ class MarkerTest {
       new Marker(
           "0c5bdc52-6f2f-4c5e-9d0a-3d1c6f1f7a10",
           4917L,
+          null,
+          null,
           new Definition(
               Mode.ROWS,
               List.of(2, 1),
@@ -36,6 +38,8 @@ class MarkerTest {
       new Marker(
           "0c5bdc52-6f2f-4c5e-9d0a-3d1c6f1f7a10",
           null,
+          null,
+          null,
           new Definition(
               Mode.FILES, List.of(), "", List.of(), "", null, "", null, true, 3, "main"));
 
@@ -45,6 +49,15 @@ class MarkerTest {
     assertThat(Marker.of(golden("files"))).contains(FILES);
     assertThat(ROWS.toSummary()).isEqualTo(golden("rows"));
     assertThat(FILES.toSummary()).isEqualTo(golden("files"));
+  }
+
+  @Test
+  void readsAndWritesTheEntriesThatTellSnapshotsAndSchemasApart() throws IOException {
+    Marker marker =
+        new Marker(FILES.sourceUuid(), 2L, "1767225600000/snap-2.avro", 4, FILES.definition());
+
+    assertThat(Marker.of(golden("fingerprint"))).contains(marker);
+    assertThat(marker.toSummary()).isEqualTo(golden("fingerprint"));
   }
 
   @Test

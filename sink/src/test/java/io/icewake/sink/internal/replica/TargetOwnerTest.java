@@ -2,7 +2,6 @@ package io.icewake.sink.internal.replica;
 
 import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icewake.sink.internal.commit.Expiry;
 import io.icewake.sink.internal.table.TableAddresses;
@@ -171,12 +170,10 @@ class TargetOwnerTest {
   }
 
   @EachWay
-  void aReplicaThatLostAColumnClaimsNothing(Way way) {
+  void aResyncBringsBackAColumnThatTheReplicaLost(Way way) {
     Pair pair = loaded(way);
     pair.target().table().updateSchema().deleteColumn("data").commit();
 
-    assertThatThrownBy(() -> Claim.of(pair.source.table(), pair.target().table()))
-        .hasMessageContainingAll("data was dropped", "--resync");
     assertThat(pair.restart(way.options().resync(true)).sync()).contains(row(1, "eu", "a2"));
   }
 

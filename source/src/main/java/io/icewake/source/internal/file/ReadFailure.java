@@ -48,7 +48,7 @@ public final class ReadFailure extends RuntimeException {
             cause -> cause instanceof NotFoundException || cause instanceof FileNotFoundException);
   }
 
-  static ReadFailure damaged(String location, String evidence) {
+  public static ReadFailure damaged(String location, String evidence) {
     return new ReadFailure(
         location, "it is cut short or damaged (" + evidence + "). Restore it from a sound copy");
   }

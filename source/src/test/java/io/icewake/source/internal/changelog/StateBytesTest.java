@@ -30,6 +30,12 @@ class StateBytesTest {
       new ChangeSplit(STAMP, 6, 7, List.of(), new ChangeSplit.Offset(8, 9));
   private static final String SPLIT_HEX =
       STAMP_HEX + "06000000" + "07000000" + "00" + "08000000" + "0900000000000000";
+  private static final String FINGERPRINT_HEX = "312fe1";
+  private static final String VERSION_ONE_HEX =
+      "010000000066ad5585fe"
+          + "0a000000000000000b00000000000000"
+          + "010c000000000000000d0000000000000001"
+          + SPLIT_HEX;
   private static final int FRAME_HEADER_BYTES = 10;
 
   @Test
@@ -42,7 +48,7 @@ class StateBytesTest {
 
   @Test
   void theEnumeratorKeepsItsBytes() {
-    EnumeratorState state = new EnumeratorState(new UUID(10, 11), 12L, 13, List.of(SPLIT));
+    EnumeratorState state = new EnumeratorState(new UUID(10, 11), 12L, "1/a", 13, List.of(SPLIT));
     byte[] bytes = ChangelogSource.STATES.serialize(state);
 
     assertThat(body(bytes))
@@ -50,10 +56,19 @@ class StateBytesTest {
             "0a00000000000000"
                 + "0b00000000000000"
                 + "010c00000000000000"
+                + FINGERPRINT_HEX
                 + "0d00000000000000"
                 + "01"
                 + SPLIT_HEX);
-    assertThat(ChangelogSource.STATES.deserialize(1, bytes)).isEqualTo(state);
+    assertThat(ChangelogSource.STATES.deserialize(2, bytes)).isEqualTo(state);
+  }
+
+  @Test
+  void theEnumeratorOfVersionOneIsRead() {
+    byte[] bytes = HexFormat.of().parseHex(VERSION_ONE_HEX);
+
+    assertThat(ChangelogSource.STATES.deserialize(1, bytes))
+        .isEqualTo(new EnumeratorState(new UUID(10, 11), 12L, null, 13, List.of(SPLIT)));
   }
 
   @Test
@@ -68,9 +83,9 @@ class StateBytesTest {
 
   @Test
   void newerStateIsRefused() {
-    assertThatThrownBy(() -> ChangelogSource.SPLITS.deserialize(2, new byte[0]))
+    assertThatThrownBy(() -> ChangelogSource.SPLITS.deserialize(3, new byte[0]))
         .rootCause()
-        .hasMessageContaining("changelog state of version 2");
+        .hasMessageContaining("changelog state of version 3");
     assertThatThrownBy(() -> Chunk.stamp(new byte[] {2}))
         .rootCause()
         .hasMessageContaining("changelog state of version 2");

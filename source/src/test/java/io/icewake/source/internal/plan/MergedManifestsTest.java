@@ -61,7 +61,7 @@ class MergedManifestsTest {
     WindowPlanner planner = new WindowPlanner();
     PlanOptions options =
         new PlanOptions(
-            table.schema(), Expressions.alwaysTrue(), PassThrough.none(), keepStatistics);
+            table.schema(), Expressions.alwaysTrue(), PassThrough.none(), keepStatistics, null);
 
     for (int commit = 0; commit < 15; commit++) {
       Snapshot from = table.currentSnapshot();

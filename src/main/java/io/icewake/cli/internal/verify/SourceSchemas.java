@@ -1,10 +1,14 @@
 package io.icewake.cli.internal.verify;
 
+import io.icewake.source.internal.Columns;
+import io.icewake.source.internal.Refusal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Type;
@@ -12,24 +16,39 @@ import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
-/** Widens a schema to the columns that a filter or an equality delete needs. */
-final class Schemas {
-  private Schemas() {}
+/** Finds columns in all the schemas that a table has had. */
+final class SourceSchemas {
+  private SourceSchemas() {}
 
-  /**
-   * Adds the fields, each as the table last knew it, after those of its struct. Iceberg's delete
-   * filter would add a nested field at the top level, and cannot find a dropped one.
-   */
+  /** The current schema leads. */
+  static Stream<Schema> newestFirst(Table table) {
+    return Stream.concat(
+        Stream.of(table.schema()),
+        table.schemas().values().stream()
+            .sorted(Comparator.comparing(Schema::schemaId).reversed()));
+  }
+
+  static Optional<NestedField> find(Schema schema, String typedName) {
+    try {
+      return Optional.of(Columns.find(schema, typedName));
+    } catch (Refusal absent) {
+      return Optional.empty();
+    }
+  }
+
+  /** Adds the fields, each as the table last knew it, after those of its struct. */
   static Schema including(Schema schema, Table table, Collection<Integer> fieldIds) {
     StructType wide = schema.asStruct();
     for (int id : fieldIds) {
       Schema holder =
-          table.schema().findField(id) != null
-              ? table.schema()
-              : table.schemas().values().stream()
-                  .filter(candidate -> candidate.findField(id) != null)
-                  .max(Comparator.comparing(Schema::schemaId))
-                  .orElseThrow(() -> new IllegalStateException("No schema has field " + id));
+          newestFirst(table)
+              .filter(candidate -> candidate.findField(id) != null)
+              .findFirst()
+              .orElseThrow(
+                  () ->
+                      new Refusal(
+                          "Cannot read %s: an equality delete names field id %d, which none of its schemas has. Roll the table back to before it",
+                          table.name(), id));
       wide = union(wide, TypeUtil.select(holder, Set.of(id)).asStruct());
     }
     return new Schema(wide.fields());

@@ -30,7 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds the generic readers that verify uses against Iceberg's Flink reader. */
-class StockScanTest {
+class ScanTest {
   /** Room for about two equality keys at a time. */
   private static final Budget TINY = new Budget(2, 5_000);
 
@@ -43,7 +43,7 @@ class StockScanTest {
         RandomHistory.seeded(seed).formatVersion(2).life(Life.values()).create(folder).steps(12);
     Table table = history.table().table();
 
-    assertThat(texts(StockScan.of(table), TINY))
+    assertThat(texts(Scan.of(table), TINY))
         .as("%s", history)
         .containsExactlyInAnyOrderElementsOf(texts(table.schema(), history.table().rows()));
   }
@@ -63,12 +63,12 @@ class StockScanTest {
     source.equalityDelete(List.of("place.city"), row("c0"), row("c1"), row("c2"));
     source.equalityDelete(List.of("note"), row("n3"));
     source.table().updateSchema().deleteColumn("note").commit();
-    StockScan scan =
-        new StockScan(
+    Scan scan =
+        new Scan(
             source.table(),
-            source.head().snapshotId(),
+            source.head(),
             schema.select("id"),
-            Expressions.notEqual("place.zip", "z4"));
+            new TypedFilter(Expressions.notEqual("place.zip", "z4"), schema));
 
     assertThat(texts(scan, TINY)).containsExactlyInAnyOrder("{id: 5}", "{id: 6}");
   }
@@ -78,7 +78,7 @@ class StockScanTest {
     Table table = PublicTables.load(name);
 
     // Flink holds a time of day in milliseconds.
-    assertThat(texts(StockScan.of(table), Budget.of(2)))
+    assertThat(texts(Scan.of(table), Budget.of(2)))
         .map(text -> text.replaceAll("(: \\d\\d:\\d\\d:\\d\\d\\.\\d{3})\\d{3}", "$1"))
         .isEqualTo(texts(table.schema(), StockReader.rows(table)));
   }
@@ -89,10 +89,10 @@ class StockScanTest {
         TestTable.at(folder).schema(new Schema(required(1, "at", Types.TimeType.get()))).create();
     source.append(row(LocalTime.parse("12:34:56.123456")));
 
-    assertThat(texts(StockScan.of(source.table()), TINY)).containsExactly("{at: 12:34:56.123456}");
+    assertThat(texts(Scan.of(source.table()), TINY)).containsExactly("{at: 12:34:56.123456}");
   }
 
-  private static List<String> texts(StockScan scan, Budget budget) throws Exception {
+  private static List<String> texts(Scan scan, Budget budget) throws Exception {
     Queue<String> texts = new ConcurrentLinkedQueue<>();
     scan.forEach(budget, () -> row -> texts.add(new RowText(scan.schema()).of(row)));
     return texts.stream().sorted().toList();
