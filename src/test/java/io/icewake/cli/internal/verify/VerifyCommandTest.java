@@ -5,26 +5,28 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.icewake.cli.DirectReplication;
 import io.icewake.cli.Icewake;
 import io.icewake.cli.internal.filter.Where;
+import io.icewake.sink.Replication;
 import io.icewake.sink.internal.replica.Mode;
-import io.icewake.sink.internal.replica.ReplicaListener;
 import io.icewake.sink.internal.replica.ReplicaOptions;
-import io.icewake.sink.internal.replica.Replicator;
-import io.icewake.sink.internal.table.TableAddresses;
-import io.icewake.sink.internal.work.WorkRunner;
-import io.icewake.sink.internal.work.Workers;
+import io.icewake.testing.ForeignTable;
 import io.icewake.testing.PublicTables;
+import io.icewake.testing.SharedCluster;
 import io.icewake.testing.TestTable;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.time.LocalTime;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -169,26 +171,126 @@ class VerifyCommandTest {
   }
 
   private void replicate(String from, ReplicaOptions.Builder options) {
-    Replicator replicator =
-        new Replicator(
-            TableAddresses.folder(from),
-            TableAddresses.folder(target.toString()),
-            options.build(),
-            new ReplicaListener() {});
-    try (WorkRunner runner = new WorkRunner()) {
-      Workers here =
-          new Workers() {
-            @Override
-            public int parallelism() {
-              return 1;
-            }
+    DirectReplication.run(from, target, options);
+  }
 
-            @Override
-            public CompletableFuture<byte[]> submit(byte[] work) {
-              return CompletableFuture.completedFuture(runner.run(work));
-            }
-          };
-      assertThat(IntStream.range(0, 10).anyMatch(window -> replicator.advance(here))).isTrue();
-    }
+  @ParameterizedTest
+  @EnumSource(Mode.class)
+  void refusesAReplicaThatLostAColumn(Mode mode) {
+    replicate(source.location(), ReplicaOptions.builder().mode(mode));
+    TestTable.load(target).table().updateSchema().deleteColumn("data").commit();
+
+    assertThat(verify(source.location(), target)).isEqualTo(2);
+    assertThat(err.toString()).contains("data was dropped", "--resync");
+  }
+
+  @Test
+  void refusesAReplicaWhoseFirstLoadIsUnfinished() {
+    TestTable empty = TestTable.at(folder.resolve("empty")).create();
+    replicate(empty.location(), ReplicaOptions.builder());
+    assertThat(verify(empty.location(), target)).isZero();
+    empty.append(row(1, "eu", "a"));
+
+    assertThat(verify(empty.location(), target)).isEqualTo(2);
+    assertThat(err.toString()).contains("first load");
+  }
+
+  @Test
+  void goesByNamesWhereTheWriterHasMixedUpFieldIds() {
+    replicate(source.location(), ReplicaOptions.builder().mode(Mode.ROWS));
+    TestTable.load(target)
+        .table()
+        .updateProperties()
+        .set("icewake.field-ids", "1:1,2:3,3:2")
+        .commit();
+    source.upsert(row(4, "eu", "d"));
+    TestTable replica = TestTable.load(target);
+    commitWithMarker(replica, row(4, "d", "eu"));
+
+    assertThat(verify(source.location(), target)).as("%s", err).isEqualTo(1);
+    assertThat(out.toString()).contains("{id: 4, region: \"eu\", data: \"d\"}");
+  }
+
+  @Test
+  void goesByTheTypedFilterWhereTheWriterHasStoredAnother() {
+    replicate(source.location(), ReplicaOptions.builder().filter(Where.parse("region = 'eu'")));
+    ForeignTable.editMetadata(
+        TestTable.load(target).table(),
+        metadata ->
+            ((ObjectNode) metadata.findValue("summary")).put("icewake.filter", "region = 'us'"));
+
+    assertThat(verify(source.location(), target)).as("%s", err).isEqualTo(1);
+  }
+
+  @Test
+  void readsTheFilterOfTheJavaApi() throws Exception {
+    StreamExecutionEnvironment job = SharedCluster.environment(1);
+    Replication.between(source.location(), target.toString())
+        .filter(Expressions.equal("REGION", "eu"))
+        .once()
+        .appendTo(job);
+    job.execute();
+
+    assertThat(verify(source.location(), target)).as("%s", err).isZero();
+    assertThat(out.toString()).contains("2 rows", "under the filter");
+  }
+
+  @ParameterizedTest
+  @EnumSource(Mode.class)
+  void findsTheColumnsOfAMarkerThatNamesNoSchema(Mode mode) {
+    replicate(source.location(), ReplicaOptions.builder().mode(mode));
+    ForeignTable.editMetadata(
+        TestTable.load(target).table(),
+        metadata ->
+            ((ObjectNode) metadata.findValue("summary"))
+                .remove(
+                    List.of("icewake.source.schema-id", "icewake.source.snapshot-fingerprint")));
+    source.table().updateSchema().deleteColumn("data").commit();
+    source.table().updateSchema().renameColumn("region", "area").commit();
+
+    assertThat(verify(source.location(), target)).as("%s", err).isZero();
+    assertThat(out.toString()).contains("3 rows", "behind a change to the source's columns");
+  }
+
+  @Test
+  void readsAColumnThatIsNamedLikeThePosition() {
+    source.positionDelete(row -> row.get(0).equals(2));
+    source.table().updateSchema().renameColumn("data", "_pos").commit();
+    replicate(source.location(), ReplicaOptions.builder());
+
+    assertThat(verify(source.location(), target)).as("%s", err).isZero();
+    assertThat(out.toString()).contains("2 rows");
+  }
+
+  @ParameterizedTest
+  @EnumSource(Mode.class)
+  void readsTheDefaultOfAColumnThatOrcFilesLack(Mode mode) {
+    TestTable orc =
+        TestTable.at(folder.resolve("orc")).formatVersion(3).fileFormat(FileFormat.ORC).create();
+    orc.append(row(1, "eu", "a"));
+    replicate(orc.location(), ReplicaOptions.builder().mode(mode));
+    orc.table()
+        .updateSchema()
+        .addColumn("tier", Types.IntegerType.get(), Expressions.lit(7))
+        .commit();
+    orc.append(row(2, "us", "b", null));
+    replicate(orc.location(), ReplicaOptions.builder().mode(mode));
+    assertThat(verify(orc.location(), target)).as("%s%s", out, err).isZero();
+
+    TestTable.load(target).equalityDelete(List.of("id"), row(1));
+    assertThat(verify(orc.location(), target)).isEqualTo(1);
+    assertThat(out.toString()).contains("{id: 1, region: \"eu\", data: \"a\", tier: 7}");
+  }
+
+  /** Commits a row as a faulty writer would, with a marker for the source's head. */
+  private void commitWithMarker(TestTable replica, List<?> row) {
+    AppendFiles append = replica.table().newAppend().appendFile(replica.write(List.of(row)).get(0));
+    replica.head().summary().entrySet().stream()
+        .filter(
+            entry ->
+                entry.getKey().startsWith("icewake.") && !entry.getKey().endsWith("fingerprint"))
+        .forEach(entry -> append.set(entry.getKey(), entry.getValue()));
+    replica.commit(
+        append.set("icewake.source.snapshot-id", Long.toString(source.head().snapshotId())));
   }
 }

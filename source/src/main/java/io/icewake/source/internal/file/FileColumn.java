@@ -28,7 +28,7 @@ record FileColumn(
   static final Type STRUCT = StructType.of();
   static final Type LIST = Types.ListType.ofOptional(0, Types.UnknownType.get());
   static final Type MAP =
-      Types.MapType.ofOptional(0, 1, Types.UnknownType.get(), Types.UnknownType.get());
+      Types.MapType.ofOptional(0, 1, Types.StringType.get(), Types.UnknownType.get());
 
   /** How Iceberg's readers fare with a column. */
   enum Encoding {

@@ -44,6 +44,8 @@ public final class ManifestLists {
     List<ManifestFile> manifests = listed(table, snapshot);
     if (lacksFiles(table, snapshot, manifests, DATA)
         || lacksFiles(table, snapshot, manifests, DELETES)) {
+      // A manifest that is listed as the other kind looks the same, and reading it tells.
+      Stream.of(ManifestContent.values()).forEach(content -> countFiles(table, manifests, content));
       throw ReadFailure.damaged(
           snapshot.manifestListLocation(),
           "it lists fewer files than the summary of snapshot " + snapshot.snapshotId() + " counts");

@@ -16,6 +16,10 @@ public final class ReadFailure extends RuntimeException {
       Pattern.compile(
           "Missing required field|Can not promote|Unknown logical type|non-option union");
 
+  /** The decoders' own exceptions, whose classes Iceberg has shaded. */
+  private static final Pattern UNDECODABLE =
+      Pattern.compile("\\.(avro|orc|parquet|protobuf|zip)\\.|OutOfBounds|Underflow");
+
   public ReadFailure(String location, String reason) {
     super("Cannot read " + location + ": " + reason);
   }
@@ -35,6 +39,10 @@ public final class ReadFailure extends RuntimeException {
     } else if (cause.getMessage() == null
         || ExceptionUtils.getRootCause(cause) instanceof EOFException) {
       failure = damaged(location, "its content cannot be decoded");
+    } else if (UNDECODABLE
+        .matcher(ExceptionUtils.getRootCause(cause).getClass().getName())
+        .find()) {
+      failure = damaged(location, reason);
     } else {
       failure = new ReadFailure(location, reason);
     }

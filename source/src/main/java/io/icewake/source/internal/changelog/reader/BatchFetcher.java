@@ -4,6 +4,7 @@ import io.icewake.source.internal.changelog.spec.ChangelogSpec;
 import io.icewake.source.internal.changelog.split.ChangeSplit;
 import io.icewake.source.internal.changelog.split.Signal;
 import io.icewake.source.internal.changelog.split.Stamp;
+import io.icewake.source.internal.file.ReadFailure;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.Optional;
@@ -73,7 +74,11 @@ final class BatchFetcher implements SplitReader<Batch, ChangeSplit> {
       if (expired.isPresent()) {
         throw new WindowExpired(new Signal.Expired(window, expired.get()), e);
       }
-      throw new IOException("Cannot read the changes of " + current.location(), e);
+      throw new IOException(
+          e instanceof ReadFailure
+              ? e.getMessage()
+              : "Cannot read the changes of " + current.location(),
+          e);
     }
   }
 

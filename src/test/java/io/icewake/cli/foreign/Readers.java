@@ -1,0 +1,105 @@
+package io.icewake.cli.foreign;
+
+import static io.icewake.cli.Invocation.exits;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.icewake.cli.DirectReplication;
+import io.icewake.sink.internal.job.Causes;
+import io.icewake.sink.internal.replica.Mode;
+import io.icewake.sink.internal.replica.ReplicaOptions;
+import io.icewake.source.IcewakeSource;
+import io.icewake.testing.Rows;
+import io.icewake.testing.SharedCluster;
+import io.icewake.testing.TestTable;
+import io.icewake.testing.Values;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+import org.apache.flink.util.CloseableIterator;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.flink.TableLoader;
+import org.apache.iceberg.flink.source.StreamingStartingStrategy;
+
+/** Everything that reads a source: both modes, the changelog and verify. */
+record Readers(String source, Path folder) {
+  enum Way {
+    KEEP,
+    RESOLVE,
+    ROWS;
+
+    ReplicaOptions.Builder options() {
+      ReplicaOptions.Builder options = ReplicaOptions.builder();
+      return switch (this) {
+        case KEEP -> options;
+        case RESOLVE -> options.equalityDeletes(ReplicaOptions.EqualityDeletes.RESOLVE);
+        case ROWS -> options.mode(Mode.ROWS);
+      };
+    }
+  }
+
+  Path target(Way way) {
+    return folder.resolve(way.name());
+  }
+
+  TestTable replicate(Way way) {
+    return replicate(way, way.options());
+  }
+
+  TestTable replicate(Way way, ReplicaOptions.Builder options) {
+    DirectReplication.run(source, target(way), options);
+    return TestTable.load(target(way));
+  }
+
+  /** Replicates, and holds the replica against the rows by Iceberg's reader and by verify. */
+  void assertReplicates(Way way, Rows rows) throws Exception {
+    assertThat(replicate(way).rows()).as("%s", way).isEqualTo(rows);
+    assertVerifies(way, rows);
+  }
+
+  void assertVerifies(Way way, Rows rows) throws Exception {
+    assertThat(exits(0, "verify", source, target(way)).out())
+        .contains("Equal: ", "holds the " + rows.size() + " row")
+        .doesNotContain("behind");
+  }
+
+  /** What is left after every change of the table's history. */
+  Rows replayChangelog(Schema schema) throws Exception {
+    List<List<Object>> rows = new ArrayList<>();
+    CloseableIterator<RowData> changes =
+        IcewakeSource.forRowData()
+            .tableLoader(TableLoader.fromHadoopTable(source, TestTable.hadoop()))
+            .streamingStartingStrategy(StreamingStartingStrategy.INCREMENTAL_FROM_EARLIEST_SNAPSHOT)
+            .streaming(false)
+            .set("max-allowed-planning-failures", "0")
+            .buildStream(SharedCluster.environment(1))
+            .executeAndCollect();
+    try (changes) {
+      changes.forEachRemaining(
+          change -> {
+            List<Object> row = Values.of(schema, change);
+            if (change.getRowKind() == RowKind.INSERT
+                || change.getRowKind() == RowKind.UPDATE_AFTER) {
+              rows.add(row);
+            } else {
+              assertThat(rows.remove(row)).as("%s was there", row).isTrue();
+            }
+          });
+    }
+    return Rows.copyOf(rows);
+  }
+
+  /** Each reader that decodes rows stops with exit code 2 and these words. */
+  void assertRefused(String... phrases) throws Exception {
+    assertThatThrownBy(() -> replicate(Way.ROWS))
+        .satisfies(
+            failure ->
+                assertThat(Causes.refusal(failure).orElse(failure.toString())).contains(phrases))
+        .matches(failure -> Causes.refusal(failure).isPresent());
+    assertThat(exits(2, "changes", source, "--parallelism=1").err())
+        .contains(phrases)
+        .hasLineCount(1);
+  }
+}
