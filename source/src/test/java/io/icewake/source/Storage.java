@@ -79,13 +79,14 @@ final class Storage implements AutoCloseable {
     return opened;
   }
 
-  /** Holds up the given pass, from 1, over this byte of the file. */
+  /** Holds up the readers' given pass, from 1, over this byte of the file. The planner goes by. */
   Pause pauseAt(DataFile file, long position, int pass) {
     Pause pause = new Pause();
     AtomicInteger passes = new AtomicInteger();
     readers.add(
         (path, from, to) -> {
           if (file.location().endsWith(path)
+              && Thread.currentThread().getName().startsWith("Source Data Fetcher")
               && from <= position
               && position < to
               && passes.incrementAndGet() == pass) {

@@ -239,9 +239,9 @@ class TableLifeTest {
     job.settings.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
     String file = table.dataFiles().get(0).location();
     Files.writeString(Path.of(file), "corrupt");
-    assertThat(job.start(1).failure()).contains("Cannot read the changes of " + file);
+    assertThat(job.start(1).failure()).contains("Cannot read " + file);
     Files.delete(Path.of(file));
-    assertThat(job.start(1).failure()).contains("Cannot read the changes of " + file);
+    assertThat(job.start(1).failure()).contains("Cannot read " + file);
 
     Files.delete(Path.of(first.manifestListLocation()));
     job.source.set("max-allowed-planning-failures", "1");

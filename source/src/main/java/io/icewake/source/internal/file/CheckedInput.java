@@ -2,10 +2,13 @@ package io.icewake.source.internal.file;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.hadoop.HadoopConfigurable;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
+import org.apache.iceberg.io.DelegatingInputStream;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.util.SerializableSupplier;
@@ -14,9 +17,23 @@ import org.apache.iceberg.util.SerializableSupplier;
  * A file of a known length, on which Parquet checks the checksum of each page. Iceberg passes that
  * setting on only from a Hadoop configuration.
  */
-record CheckedInput(InputFile content, long length, InputFile original)
-    implements InputFile, HadoopConfigurable {
+final class CheckedInput implements InputFile, HadoopConfigurable {
   private static final String VERIFY_PAGES = "parquet.page.verify-checksum.enabled";
+
+  private final InputFile content;
+  private final long length;
+  private final InputFile original;
+
+  /**
+   * Parquet keeps only the Hadoop stream within, which the finalizer of one of these would close.
+   */
+  private final Queue<SeekableInputStream> wrappers = new ConcurrentLinkedQueue<>();
+
+  private CheckedInput(InputFile content, long length, InputFile original) {
+    this.content = content;
+    this.length = length;
+    this.original = original;
+  }
 
   /**
    * A small file is read into memory, in one request. The store is asked for a large one's length.
@@ -46,7 +63,11 @@ record CheckedInput(InputFile content, long length, InputFile original)
 
   @Override
   public SeekableInputStream newStream() {
-    return content.newStream();
+    SeekableInputStream stream = content.newStream();
+    if (stream instanceof DelegatingInputStream) {
+      wrappers.add(stream);
+    }
+    return stream;
   }
 
   @Override

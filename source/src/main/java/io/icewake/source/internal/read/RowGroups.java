@@ -16,13 +16,10 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.types.Types.NestedField;
 
 /** Finds the byte ranges of a file that hold given rows, without decoding a column. */
 final class RowGroups {
-  /** Readers know the position by its id, and a table may have a column of its usual name. */
-  static final Schema POSITION =
-      new Schema(NestedField.from(MetadataColumns.ROW_POSITION).withName("#position").build());
+  static final Schema POSITION = new Schema(MetadataColumns.ROW_POSITION);
 
   private final TableFile file;
   private final Map<Long, Long> firstPositions = new HashMap<>();

@@ -5,6 +5,7 @@ import io.icewake.source.internal.file.Projection;
 import io.icewake.source.internal.file.ReadFailure;
 import io.icewake.source.internal.file.StoredFile;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.InternalRecordWrapper;
@@ -58,9 +59,8 @@ final class TableFile {
       return;
     }
     checkRowCount(stored().rowCount());
-    // The statistics of a column that must be converted are in another unit or order.
     Expression pruning =
-        hint.op() != Expression.Operation.TRUE && project(columns).isPlain()
+        hint.op() != Expression.Operation.TRUE && canPrune(columns)
             ? Pruning.safePart(hint, columns, spec, file)
             : Expressions.alwaysTrue();
     boolean prunes = pruning.op() != Expression.Operation.TRUE;
@@ -117,6 +117,15 @@ final class TableFile {
       stored = StoredFile.open(io, file, spec.names());
     }
     return stored;
+  }
+
+  /**
+   * The statistics of a column that must be converted are in another unit or order. And a pruned
+   * read needs the position column, whose name may be taken.
+   */
+  private boolean canPrune(Schema columns) {
+    return columns.findField(MetadataColumns.ROW_POSITION.name()) == null
+        && project(columns).isPlain();
   }
 
   private Projection project(Schema columns) {

@@ -30,7 +30,7 @@ class StateBytesTest {
       new ChangeSplit(STAMP, 6, 7, List.of(), new ChangeSplit.Offset(8, 9));
   private static final String SPLIT_HEX =
       STAMP_HEX + "06000000" + "07000000" + "00" + "08000000" + "0900000000000000";
-  private static final String FINGERPRINT_HEX = "312fe1";
+  private static final String FINGERPRINT_HEX = "01312fe1";
   private static final String VERSION_ONE_HEX =
       "010000000066ad5585fe"
           + "0a000000000000000b00000000000000"

@@ -56,13 +56,15 @@ class ReadFailureTest {
   }
 
   @Test
-  void aFileWithFewerRowsThanRecordedFails() {
+  void aWholeFileWithFewerRowsThanRecordedIsRead() {
     TestTable table = TestTable.at(folder).create();
     DataFile written = table.write(List.of(row(1, "eu", "a"))).get(0);
     DataFile file =
         DataFiles.builder(table.table().spec()).copy(written).withRecordCount(2).build();
 
-    assertFailsNaming(table, DataChangeTask.added(file, List.of()), file);
+    table.commit(table.table().newAppend().appendFile(file));
+
+    assertThat(Changes.load(table)).isEqualTo(Rows.of(row(1, "eu", "a")));
   }
 
   @Test

@@ -30,7 +30,7 @@ public final class Chunk {
   }
 
   public static Stamp stamp(byte[] chunk) {
-    StateVersion.check(chunk[0]);
+    StateVersion.check(chunk[0], StateVersion.CHUNKS);
     return Stamp.read(ByteBuffer.wrap(chunk).position(STAMP_OFFSET));
   }
 

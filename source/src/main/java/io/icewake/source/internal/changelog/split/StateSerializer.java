@@ -23,7 +23,7 @@ public record StateSerializer<T>(
 
   @Override
   public T deserialize(int version, byte[] bytes) {
-    StateVersion.check(version);
+    StateVersion.check(version, StateVersion.CURRENT);
     return TaskInput.fromBytes(bytes, in -> reader.apply(version, in));
   }
 }

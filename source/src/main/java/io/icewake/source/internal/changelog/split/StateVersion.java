@@ -13,12 +13,12 @@ public final class StateVersion {
 
   private StateVersion() {}
 
-  public static void check(int version) {
-    if (version < 1 || version > CURRENT) {
+  public static void check(int version, int newest) {
+    if (version < 1 || version > newest) {
       throw Stop.because(
           new Refusal(
               "Cannot restore changelog state of version %d: this Icewake reads up to version %d. Use the release that wrote it, or a later one",
-              version, CURRENT));
+              version, newest));
     }
   }
 }
