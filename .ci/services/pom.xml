@@ -13,6 +13,7 @@
     <module>hdfs</module>
     <module>hive</module>
     <module>kafka</module>
+    <module>paimon</module>
     <module>rest</module>
     <module>spark</module>
   </modules>

@@ -48,7 +48,7 @@ record Program(Process process, Path log) implements AutoCloseable {
   static Program server(String service, String mainClass, Object... arguments) throws IOException {
     List<Object> command = new ArrayList<>(List.of(JAVA, "-Xmx1g"));
     command.addAll(List.of(QUICK_JVM.split(" ")));
-    Stream.of("java.nio", "sun.nio.ch")
+    Stream.of("java.nio", "sun.nio.ch", "sun.util.calendar")
         .forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     command.addAll(List.of("-cp", Workspace.classPath(service)));
     command.add(Workspace.CHECKOUT.resolve(".ci/services/" + service + "/" + mainClass + ".java"));

@@ -3,13 +3,9 @@ package io.icewake.services;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.testing.TestTable;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
 class SparkIT {
@@ -34,15 +30,12 @@ class SparkIT {
           "CALL lake.system.rewrite_data_files('shop.%s', options => MAP('rewrite-all', 'true'))",
           "DELETE FROM lake.shop.%s WHERE id %% 11 = 0");
 
-  private Program spark;
-
   @Test
   void sparkReadsTheSameRowsFromTheReplicaAfterEachOfItsStatements() throws Exception {
     Path lake = Workspace.folder("spark-lake");
-    try (Program server = Program.server("spark", "SparkServer", lake)) {
-      spark = server;
+    try (Engine spark = Engine.spark(lake)) {
       for (Map.Entry<String, String> table : TABLES.entrySet()) {
-        sql(
+        spark.ask(
             """
             CREATE TABLE lake.shop.%s (id BIGINT NOT NULL, region STRING, amount DECIMAL(9, 2), tags ARRAY<STRING>)
             USING iceberg PARTITIONED BY (region) TBLPROPERTIES (%s)"""
@@ -50,7 +43,7 @@ class SparkIT {
       }
       for (String statement : STATEMENTS) {
         for (String table : TABLES.keySet()) {
-          sql(statement.formatted(table));
+          spark.ask(statement.formatted(table));
         }
 
         Cli.run("replicate", lake + "/shop/*", lake + "/copied", "--once");
@@ -63,10 +56,10 @@ class SparkIT {
             "--key=id");
 
         for (String table : TABLES.keySet()) {
-          List<String> expected = sql("SELECT * FROM lake.shop." + table);
+          List<String> expected = spark.ask("SELECT * FROM lake.shop." + table);
           assertThat(expected).hasSizeGreaterThan(150);
           for (String replica : List.of("lake.copied." + table, "lake.rewritten." + table)) {
-            assertThat(sql("SELECT * FROM " + replica))
+            assertThat(spark.ask("SELECT * FROM " + replica))
                 .as("%s after %s", replica, statement)
                 .containsExactlyInAnyOrderElementsOf(expected);
           }
@@ -77,13 +70,6 @@ class SparkIT {
     assertThat(TestTable.load(lake.resolve("shop/merge_on_read")).deleteFiles()).isNotEmpty();
     assertThat(TestTable.load(lake.resolve("shop/deletion_vectors")).deleteFiles())
         .anyMatch(file -> file.contentOffset() != null);
-  }
-
-  private List<String> sql(String statement) throws IOException {
-    Path rows = Workspace.folder("spark").resolve(UUID.randomUUID().toString());
-    spark.send(rows.getFileName() + " " + statement.replace('\n', ' '));
-    spark.whileAlive().pollInterval(Duration.ofMillis(20)).until(() -> Files.exists(rows));
-    return Files.readAllLines(rows);
   }
 
   private static String properties(int formatVersion, String mode) {

@@ -18,6 +18,7 @@ import io.icewake.serializers.internal.PackedStats;
 import io.icewake.serializers.internal.TaskInput;
 import io.icewake.serializers.internal.TaskOutput;
 import io.icewake.serializers.internal.TaskSerializer;
+import io.icewake.serializers.internal.TwinTask;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -49,6 +50,20 @@ class BinaryFormTest {
   void writesAndReadsTheGoldenChangeTasks() throws IOException {
     assertThat(Facts.of(read(golden("change-tasks-v1.bin")))).isEqualTo(Facts.of(tasks));
     assertThat(bytes).isEqualTo(golden("change-tasks-v1.bin"));
+  }
+
+  @Test
+  void writesAndReadsTheGoldenTwinTask() throws IOException {
+    List<ChangeTask> twins =
+        List.of(
+            new TwinTask(
+                List.of(1, 10),
+                List.of(DataChangeTask.removed(file, List.of())),
+                List.of(DataChangeTask.kept(file, deletes.subList(0, 1), deletes))));
+
+    assertThat(Facts.of(read(golden("twin-task-v1.bin")))).isEqualTo(Facts.of(twins));
+    assertThat(TaskOutput.toBytes(out -> out.writeTasks(twins)))
+        .isEqualTo(golden("twin-task-v1.bin"));
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.icewake.serializers;
 
 import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.serializers.internal.KeyDeleteTask;
+import io.icewake.serializers.internal.TwinTask;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -50,6 +51,8 @@ final class Facts {
           task.deletesAfter());
     } else if (value instanceof KeyDeleteTask task) {
       return all("keys", task.file());
+    } else if (value instanceof TwinTask task) {
+      return all(task.keyIds(), task.dying(), task.kept());
     } else if (value instanceof PartitionData data) {
       return all(
           data.getPartitionType(), IntStream.range(0, data.size()).mapToObj(data::get).toList());

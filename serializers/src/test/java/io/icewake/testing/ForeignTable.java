@@ -37,10 +37,13 @@ public final class ForeignTable {
   /** Draws each quirk with a chance of one in four. */
   public static ForeignTable seeded(long seed, TestTable original, Path folder) {
     SplittableRandom random = new SplittableRandom(seed).split();
-    return new ForeignTable(
-        original,
-        folder,
-        Stream.of(Quirk.values()).filter(quirk -> random.nextInt(4) == 0).toList());
+    Set<Quirk> quirks =
+        new TreeSet<>(Stream.of(Quirk.values()).filter(quirk -> random.nextInt(4) == 0).toList());
+    // An Avro file that lacks bytes, and has no count to speak for it, is taken to be cut short.
+    if (quirks.stream().anyMatch(quirk -> quirk.name().endsWith("RECORD_COUNTS"))) {
+      quirks.remove(Quirk.HIGH_FILE_SIZES);
+    }
+    return new ForeignTable(original, folder, quirks);
   }
 
   /** Changes a table's current metadata file in place. */

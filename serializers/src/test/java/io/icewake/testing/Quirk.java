@@ -66,7 +66,11 @@ public enum Quirk {
     void file(GenericRecord file) {
       if (!file.hasField("content")
           || !file.get("content").equals(FileContent.POSITION_DELETES.id())) {
-        file.put("lower_bounds", file.get("upper_bounds"));
+        for (GenericRecord lower : statistics(file, "lower_bounds")) {
+          statistics(file, "upper_bounds").stream()
+              .filter(upper -> upper.get("key").equals(lower.get("key")))
+              .forEach(upper -> lower.put("value", upper.get("value")));
+        }
       }
     }
   },

@@ -97,8 +97,24 @@ class ChangesCommandTest {
                 "--from-snapshot",
                 first))
         .containsExactly(
+            json("{'data':[{'id':1,'region':null,'data':null}],'type':'DELETE'}"),
             json("{'data':[{'id':1,'region':'us','data':'b'}],'type':'INSERT'}"),
             json("{'data':[{'id':2,'region':null,'data':null}],'type':'DELETE'}"));
+  }
+
+  @Test
+  void printsAnUpsertAsADeleteAndAnInsertInDebeziumJson() throws Exception {
+    assertThat(
+            changes(
+                "--format=debezium-json",
+                "--changelog=upsert",
+                "--from-snapshot",
+                first,
+                "--to-snapshot",
+                second))
+        .containsExactly(
+            json("{'before':{'id':1,'region':null,'data':null},'after':null,'op':'d'}"),
+            json("{'before':null,'after':{'id':1,'region':'us','data':'b'},'op':'c'}"));
   }
 
   @Test
@@ -148,17 +164,7 @@ class ChangesCommandTest {
 
   @Test
   void followsNewCommits() throws Exception {
-    try (Invocation following =
-        Invocation.start(
-            "changes",
-            table.location(),
-            "--follow",
-            "--interval",
-            "20ms",
-            "--from-snapshot",
-            second,
-            "--format",
-            "jsonl")) {
+    try (Invocation following = follow("--format=jsonl")) {
       Invocation.soon().untilAsserted(() -> assertThat(following.out()).hasLineCount(1));
       long fourth = table.append(row(3, "eu", "c")).snapshotId();
 
@@ -168,6 +174,22 @@ class ChangesCommandTest {
                   assertThat(following.out())
                       .hasLineCount(2)
                       .contains(json("{'op':'+I','snapshot_id':'%d'", fourth)));
+    }
+  }
+
+  @Test
+  void stopsFollowingAtANewColumnUnlessOthersWereChosen() throws Exception {
+    try (Invocation all = follow("--format=jsonl");
+        Invocation chosen = follow("--format=jsonl", "--columns=id")) {
+      Invocation.soon().until(() -> all.out().contains("-D") && chosen.out().contains("-D"));
+
+      table.table().updateSchema().addColumn("note", Types.StringType.get()).commit();
+      table.append(row(3, "eu", "c", "filled"));
+
+      assertThat(all.code()).isEqualTo(2);
+      assertThat(all.err()).hasLineCount(1).contains("note");
+      assertThat(all.out()).doesNotContain(json("'id':3"));
+      Invocation.soon().untilAsserted(() -> assertThat(chosen.out()).contains(json("{'id':3}")));
     }
   }
 
@@ -250,6 +272,21 @@ class ChangesCommandTest {
     assertThat(Invocation.exits(2, "changes", keyless, "--changelog", "upsert").err())
         .hasLineCount(1)
         .contains("Give --key");
+  }
+
+  private Invocation follow(Object... options) {
+    return Invocation.start(
+        Stream.concat(
+                Stream.of(
+                    "changes",
+                    table.location(),
+                    "--follow",
+                    "--interval=20ms",
+                    "--parallelism=1",
+                    "--from-snapshot",
+                    second),
+                Stream.of(options))
+            .toArray());
   }
 
   private List<String> changes(Object... options) throws Exception {

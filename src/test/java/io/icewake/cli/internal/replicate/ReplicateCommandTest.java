@@ -14,6 +14,7 @@ import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -195,6 +196,30 @@ class ReplicateCommandTest {
             awaitEqual(source, dr.resolve(name));
           });
     }
+  }
+
+  @Test
+  void aResyncListsWhatItDiscardsAndLeavesAWayBack() throws Exception {
+    TestTable source = table("source");
+    Path target = folder.resolve("target");
+    exits(0, "replicate", source.location(), target, "--once");
+    TestTable replica = TestTable.load(target);
+    Snapshot own = replica.append(row(9, "eu", "the owner's"));
+    Rows before = replica.rows();
+    String tag = "icewake-before-resync-" + own.snapshotId();
+    String[] warning = {"discards snapshot " + own.snapshotId(), "rows added 1", tag};
+
+    assertThat(exits(0, "replicate", source.location(), target, "--resync", "--dry-run").err())
+        .contains(warning);
+    assertThat(replica.head()).isEqualTo(own);
+    assertThat(exits(0, "replicate", source.location(), target, "--resync", "--once").err())
+        .contains(warning);
+
+    assertThat(replica.rows()).isEqualTo(source.rows());
+    assertThat(Duration.ofMillis(replica.table().refs().get(tag).maxRefAgeMs()))
+        .isBetween(Duration.ofDays(7), Duration.ofDays(8));
+    replica.expireAllButHead();
+    assertThat(replica.rows(replica.table().snapshot(tag))).isEqualTo(before);
   }
 
   private TestTable table(String name) {

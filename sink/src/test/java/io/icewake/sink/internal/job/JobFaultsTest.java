@@ -157,6 +157,33 @@ class JobFaultsTest {
   }
 
   @Test
+  void aGlobalFailoverDoesNotResyncAgain() throws Exception {
+    replication().resync().appendTo(env);
+    env.fromSource(
+            new FailingCoordinator(), WatermarkStrategy.noWatermarks(), "failing", Types.LONG)
+        .sinkTo(new DiscardingSink<>());
+    var result = env.executeAsync().getJobExecutionResult();
+    awaitEqual(source, target);
+    TestTable replica = TestTable.load(target);
+    // The first monitor waits in a window, and so is not the one that finds the row.
+    blockOnData();
+    source.append(row(4, "eu", "a"));
+    blocked.acquire();
+    List<Thread> before = monitorThreads();
+    replica.append(row(9, "eu", "the owner's"));
+
+    GLOBAL_FAILURES.release();
+    soon().until(() -> before.stream().noneMatch(Thread::isAlive));
+    released.countDown();
+
+    assertThat(Causes.refusal(catchThrowable(result::get)))
+        .get()
+        .asString()
+        .contains("Something else changed the data");
+    assertThat(replica.rows()).contains(row(9, "eu", "the owner's"));
+  }
+
+  @Test
   void aPassingFaultIsRetried() throws Exception {
     AtomicInteger faults = new AtomicInteger(14);
     replication().once().appendTo(env);

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is particular to rewriting rows. */
 class RowsModeTest {
@@ -149,6 +150,47 @@ class RowsModeTest {
     try (CloseableIterable<Record> rows = IcebergGenerics.read(pair.target().table()).build()) {
       assertThat(rows).map(row -> row.get(0)).containsExactly(time);
     }
+  }
+
+  @Test
+  void followsTheColumnThatTakesAChosenOnesName() {
+    Pair pair =
+        Pair.in(folder, Way.ROWS).restart(Way.ROWS.options().columns(List.of("id", "region")));
+    pair.source.append(row(1, "eu", "a"));
+    pair.catchUp();
+
+    pair.source.table().updateSchema().deleteColumn("region").commit();
+    pair.source.table().updateSchema().renameColumn("data", "region").commit();
+    pair.restart(Way.ROWS.options().columns(List.of("id", "region")));
+
+    assertThat(pair.sync()).isEqualTo(Rows.of(row(1, "a")));
+  }
+
+  @Test
+  void keepsAChosenPartitioningWhenTheOptionIsLeftOut() {
+    Pair pair = Pair.in(folder, Way.ROWS).restart(Way.ROWS.options().partitionBy("bucket(4, id)"));
+    pair.source.append(row(1, "eu", "a"));
+    pair.sync();
+
+    pair.source.table().updateSpec().addField("region").commit();
+    pair.source.append(row(2, "us", "b"));
+    pair.restart(Way.ROWS.options()).sync();
+
+    assertThat(pair.target().table().spec().fields())
+        .map(field -> field.transform().toString())
+        .containsExactly("bucket[4]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"float", "double"})
+  void refusesAFloatingPointKey(String type) {
+    Schema schema = new Schema(required(1, "weight", Types.fromPrimitiveString(type)));
+    Pair pair =
+        Pair.in(folder, Way.ROWS, table -> table.schema(schema))
+            .restart(Way.ROWS.options().key(List.of("weight")));
+
+    pair.assertRefuses("weight", type, "--key");
+    assertThat(pair.targetFolder()).doesNotExist();
   }
 
   private record InRegion() implements RowFilter {

@@ -2,6 +2,7 @@ package io.icewake.sink.internal.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icewake.source.internal.plan.Pin;
 import io.icewake.source.internal.table.LockedOperations;
 import io.icewake.testing.TestTable;
 import java.io.BufferedReader;
@@ -71,6 +72,17 @@ class CommitLockTest {
     int wins = increment(direct) + rival.join();
 
     assertThat(direct.load().properties()).containsEntry("count", String.valueOf(wins));
+  }
+
+  @Test
+  void aPinTakesTheLock() {
+    TestTable source = TestTable.at(warehouse.resolve("shop/orders")).create();
+    long head = source.emptyCommit().snapshotId();
+
+    new Pin("feed").hold(source.table(), head, null);
+
+    assertThat(TestTable.load(warehouse.resolve("shop/orders")).table().refs()).containsKey("feed");
+    assertThat(warehouse.resolve("shop/orders/metadata")).isDirectoryContaining("glob:**.lock");
   }
 
   @Test

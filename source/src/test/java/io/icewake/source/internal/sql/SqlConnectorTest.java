@@ -10,8 +10,12 @@ import io.icewake.testing.SharedCluster;
 import io.icewake.testing.TestTable;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.ExplainDetail;
@@ -70,6 +74,19 @@ class SqlConnectorTest {
             .create();
     regions.append(row("eu", "Europe"), row("eu", "Europe"), row("us", "USA"), row("asia", "Asia"));
     regions.copyOnWrite(row -> row.get(0).equals("us"), row -> row("us", "America"));
+
+    Schema times =
+        new Schema(
+            optional(1, "zoned", Types.TimestampType.withZone()),
+            optional(2, "plain", Types.TimestampType.withoutZone()));
+    TestTable.at(warehouse.resolve("shop/hours"))
+        .schema(times)
+        .create()
+        .appendAll(
+            IntStream.range(0, 72)
+                .mapToObj(LocalDateTime.of(2024, 1, 1, 0, 0)::plusHours)
+                .map(time -> row(time.atOffset(ZoneOffset.UTC), time))
+                .toList());
   }
 
   static Stream<Arguments> queries() {
@@ -199,6 +216,23 @@ class SqlConnectorTest {
         .satisfies(
             failure ->
                 assertThat(ExceptionUtils.stringifyException(failure)).doesNotContain("hunter2"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "zoned >= TIMESTAMP '2024-01-02 00:00:00' | 57",
+        "zoned >= TO_TIMESTAMP_LTZ(1704153600000, 3) | 48",
+        "plain >= TIMESTAMP '2024-01-02 00:00:00' | 48",
+        "plain < TO_TIMESTAMP_LTZ(1704153600000, 3) | 33"
+      })
+  void aTimeIsComparedInTheSessionsZone(String condition, int rows) throws Exception {
+    sql.getConfig().setLocalTimeZone(ZoneId.of("Asia/Tokyo"));
+    declareLike("hours", "'changelog' = 'full'");
+
+    assertThat(result(sql, "SELECT * FROM hours WHERE " + condition)).hasSize(rows);
   }
 
   private void declareLike(String table, String option) {
