@@ -88,7 +88,7 @@ public final class ChangelogOptions {
           .booleanType()
           .defaultValue(true)
           .withDescription(
-              "Whether to trust that a `replace` snapshot changed no row. If false, its files are read and compared.");
+              "Whether to trust that a known writer's `replace` snapshot changed no row. If false, its files are read and compared.");
   public static final ConfigOption<String> PIN =
       key("pin")
           .stringType()
