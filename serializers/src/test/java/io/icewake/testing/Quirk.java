@@ -103,6 +103,14 @@ public enum Quirk {
       metadata.putObject("refs");
     }
   },
+  NO_SNAPSHOT_SEQUENCE_NUMBERS {
+    @Override
+    void metadata(ObjectNode metadata) {
+      metadata
+          .path("snapshots")
+          .forEach(snapshot -> ((ObjectNode) snapshot).remove("sequence-number"));
+    }
+  },
   BARE_SUMMARIES {
     @Override
     void metadata(ObjectNode metadata) {

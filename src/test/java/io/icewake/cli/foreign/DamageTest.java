@@ -156,6 +156,20 @@ class DamageTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"KEEP", "ROWS"})
+  void aResyncDiscardsAReplicasDamagedDeleteFile(Way way) throws Exception {
+    TestTable table = TestTable.at(folder.resolve("source")).create();
+    Readers readers = new Readers(table.location(), folder);
+    table.append(row(1, "eu", "a"), row(2, "eu", "b"));
+    readers.replicate(way);
+    table.deleteKeys(1);
+    Files.write(
+        ForeignTable.path(readers.replicate(way).deleteFiles().get(0).location()), new byte[9]);
+
+    assertThat(readers.replicate(way, way.options().resync(true)).rows()).isEqualTo(table.rows());
+  }
+
   private static void assertNames(Throwable failure, String file) {
     assertThat(Causes.describe(failure)).contains(file);
     assertThat(Causes.refusal(failure)).as("exit code 2").isEmpty();

@@ -35,6 +35,7 @@ import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Expressions;
@@ -134,6 +135,20 @@ class OddMetadataTest {
         table.table(), metadata -> metadata.withObject("/properties").put(pair[0], pair[1]));
 
     assertReads(TWO);
+  }
+
+  @Test
+  void aFileThatWasListedTwiceCountsOnceAmongTheRemoved() throws Exception {
+    create(shape -> shape.noKey().property(TableProperties.MANIFEST_MIN_MERGE_COUNT, "2"));
+    table.append(row(1, "eu", "a"));
+    DataFile twice = table.write(List.of(row(2, "eu", "b"))).get(0);
+    table.commit(table.table().newAppend().appendFile(twice));
+    table.commit(table.table().newAppend().appendFile(twice));
+    assertThat(table.removeFiles(twice).summary())
+        .containsKey(SnapshotSummary.DELETED_DUPLICATE_FILES);
+
+    readers.assertReplicates(Way.KEEP, Rows.of(row(1, "eu", "a")));
+    assertThat(readers.replayChangelog(TestTable.SCHEMA)).isEqualTo(table.rows());
   }
 
   @Test

@@ -5,9 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.testing.Delta;
 import io.icewake.testing.Rows;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -41,6 +49,31 @@ class TwinKeysTest {
     update(pair, row(1, "us", "new"), Removal.POSITION_DELETE);
 
     assertThat(pair.sync()).isEqualTo(Rows.of(row(1, "us", "new"), row(2, "eu", "other")));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PARQUET", "ORC", "AVRO"})
+  void wrongBoundsDoNotHideTheNewRow(FileFormat format) {
+    Pair pair = Pair.in(folder, Way.ROWS, table -> table.fileFormat(format));
+    for (List<Object> other : List.of(row(2, "eu", "old"), row(3, "eu", "new"))) {
+      DataFile file = pair.source.write(List.of(row(1, "eu", other.get(2)), other)).get(0);
+      Map<Integer, ByteBuffer> bound =
+          Map.of(1, Conversions.toByteBuffer(Types.IntegerType.get(), other.get(0)));
+      Metrics narrow = new Metrics(2L, null, Map.of(1, 2L), Map.of(1, 0L), null, bound, bound);
+      pair.source.commit(
+          pair.source
+              .table()
+              .newAppend()
+              .appendFile(
+                  DataFiles.builder(pair.source.table().spec())
+                      .copy(file)
+                      .withMetrics(narrow)
+                      .build()));
+    }
+    pair.sync();
+    pair.source.copyOnWriteDelete(TwinKeysTest::isOld);
+
+    assertThat(pair.sync()).isEqualTo(Rows.of(row(1, "eu", "new"), row(3, "eu", "new")));
   }
 
   @ParameterizedTest

@@ -3,6 +3,8 @@ package io.icewake.source.internal.file;
 import io.icewake.source.internal.Refusal;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.iceberg.DataOperations;
@@ -85,12 +87,23 @@ public final class ManifestLists {
     }
     if (recordedFiles(manifests, counters.content) >= total
         || (parent == null && snapshot.parentId() != null)
-        || countFiles(table, manifests, counters.content) >= total) {
+        // Iceberg counts the removal of a file that was listed twice only once.
+        || counter(snapshot, SnapshotSummary.DELETED_DUPLICATE_FILES, 0) > 0) {
       return false;
     }
-    long inherited =
-        parent == null ? 0 : countFiles(table, listed(table, parent), counters.content);
-    return total == inherited + added - counter(snapshot, counters.removed, 0);
+    List<ManifestFile> inherited = parent == null ? List.of() : listed(table, parent);
+    long growth = added - counter(snapshot, counters.removed, 0);
+    // A total that is too high stays so in later snapshots, which must not each count the table.
+    return countFiles(table, without(manifests, inherited), counters.content)
+                - countFiles(table, without(inherited, manifests), counters.content)
+            < growth
+        && total == countFiles(table, inherited, counters.content) + growth;
+  }
+
+  private static List<ManifestFile> without(
+      List<ManifestFile> manifests, List<ManifestFile> others) {
+    Set<String> paths = others.stream().map(ManifestFile::path).collect(Collectors.toSet());
+    return manifests.stream().filter(manifest -> !paths.contains(manifest.path())).toList();
   }
 
   private static long recordedFiles(List<ManifestFile> manifests, ManifestContent content) {

@@ -20,8 +20,15 @@ public final class ReadFailure extends RuntimeException {
   private static final Pattern UNDECODABLE =
       Pattern.compile("\\.(avro|orc|parquet|protobuf|zip)\\.|OutOfBounds|Underflow");
 
+  private final boolean damaged;
+
   public ReadFailure(String location, String reason) {
+    this(location, reason, false);
+  }
+
+  private ReadFailure(String location, String reason, boolean damaged) {
     super("Cannot read " + location + ": " + reason);
+    this.damaged = damaged;
   }
 
   /** Names the file in whatever a library threw while reading it. */
@@ -50,14 +57,19 @@ public final class ReadFailure extends RuntimeException {
     return failure;
   }
 
-  public boolean isMissing() {
-    return ExceptionUtils.getThrowableList(this).stream()
-        .anyMatch(
-            cause -> cause instanceof NotFoundException || cause instanceof FileNotFoundException);
+  /** Whether the file is missing or damaged, and not merely out of reach. */
+  public boolean isOfTheFile() {
+    return damaged
+        || ExceptionUtils.getThrowableList(this).stream()
+            .anyMatch(
+                cause ->
+                    cause instanceof NotFoundException || cause instanceof FileNotFoundException);
   }
 
   public static ReadFailure damaged(String location, String evidence) {
     return new ReadFailure(
-        location, "it is cut short or damaged (" + evidence + "). Restore it from a sound copy");
+        location,
+        "it is cut short or damaged (" + evidence + "). Restore it from a sound copy",
+        true);
   }
 }

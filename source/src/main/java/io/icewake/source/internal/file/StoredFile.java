@@ -96,6 +96,11 @@ public final class StoredFile {
         || ValueRange.of(entry, field).excludesPartOf(range(field));
   }
 
+  /** Whether the file's own statistics bear out all that the manifest's rule out. */
+  public boolean confirmsEntry(NestedField field) {
+    return !contradictsEntry(field) && !ValueRange.of(entry, field).claimsMoreThan(range(field));
+  }
+
   /** The stop at a column that disagrees with the table. The problem follows the column's name. */
   public Refusal refusal(String column, String problem) {
     return new Refusal(

@@ -69,6 +69,16 @@ public record ValueRange(
         known == null || known == 0 || !known.equals(values));
   }
 
+  /** The range of one value, in Iceberg's internal form. */
+  public static ValueRange ofValue(NestedField field, @Nullable Object value) {
+    return new ValueRange(
+        Comparators.forType(field.type().asPrimitiveType()),
+        value,
+        value,
+        value == null ? 1L : 0L,
+        value != null);
+  }
+
   static ValueRange unknown(NestedField field) {
     return of(field, null, null, null, null);
   }
@@ -118,6 +128,13 @@ public record ValueRange(
         || (!mayHaveValue && other.mayHaveValue && other.nulls != null)
         || isBelow(other.lower, lower)
         || isBelow(upper, other.upper);
+  }
+
+  /** Whether this rules out something of which the other knows nothing. */
+  boolean claimsMoreThan(ValueRange other) {
+    return (other.nulls == null && (!mayHaveNull() || !mayHaveValue))
+        || (other.mayHaveValue
+            && ((lower != null && other.lower == null) || (upper != null && other.upper == null)));
   }
 
   private boolean overlaps(ValueRange other) {

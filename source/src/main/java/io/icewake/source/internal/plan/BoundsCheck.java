@@ -22,7 +22,8 @@ import org.apache.iceberg.types.Types.NestedField;
 /**
  * Holds the bounds in a manifest against the files' own, before they keep an equality delete from a
  * file. Opening every file would make a window's cost follow the table, so a few of each manifest
- * stand for their writer. Where one is wrong, that column's bounds go for the whole manifest.
+ * stand for their writer. Where one is wrong or has none of its own, that column's bounds go for
+ * the whole manifest.
  */
 final class BoundsCheck {
   private static final int SAMPLE = 8;
@@ -57,7 +58,7 @@ final class BoundsCheck {
               if (!ids.isEmpty() && hasStatistics(file)) {
                 long number = seen.getAndIncrement();
                 if (number % stride == 0 && (everyFile || number / stride < SAMPLE)) {
-                  wrong.addAll(contradicted(file, ids));
+                  wrong.addAll(unconfirmed(file, ids));
                 }
               }
               return file;
@@ -70,12 +71,12 @@ final class BoundsCheck {
     return reader.apply(file -> columns.apply(file).isEmpty() ? file : file.copyWithStats(sound));
   }
 
-  private List<Integer> contradicted(ContentFile<?> entry, Collection<Integer> ids) {
+  private List<Integer> unconfirmed(ContentFile<?> entry, Collection<Integer> ids) {
     StoredFile file;
     try {
       file = StoredFile.open(table.io(), entry, ColumnNames.of(table));
     } catch (ReadFailure failure) {
-      if (failure.isMissing()) {
+      if (failure.isOfTheFile()) {
         return List.of(); // It says nothing of its writer, and fails whoever needs its rows.
       }
       throw failure;
@@ -83,7 +84,7 @@ final class BoundsCheck {
     return ids.stream()
         .map(fields::get)
         .filter(
-            field -> field != null && ValueRange.isKnowable(field) && file.contradictsEntry(field))
+            field -> field != null && ValueRange.isKnowable(field) && !file.confirmsEntry(field))
         .map(NestedField::fieldId)
         .toList();
   }

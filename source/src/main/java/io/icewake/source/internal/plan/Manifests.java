@@ -16,6 +16,7 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
@@ -69,14 +70,15 @@ final class Manifests {
   private final Map<Integer, NestedField> fields = new HashMap<>();
 
   private final BoundsCheck bounds;
+  private final Predicate<DataFile> planned;
 
   Manifests(Table table) {
-    this(table, false);
+    this(table, false, file -> true);
   }
 
-  /** A load reads every file anyway, and so can afford to check the bounds of each. */
-  Manifests(Table table, boolean loads) {
+  private Manifests(Table table, boolean loads, Predicate<DataFile> planned) {
     this.table = table;
+    this.planned = planned;
     this.bounds = new BoundsCheck(table, fields, loads);
     this.specs = table.specs();
     // A delete still applies after its column is dropped.
@@ -86,6 +88,11 @@ final class Manifests {
     fields.putAll(TypeUtil.indexById(table.schema().asStruct()));
   }
 
+  /** A load reads every file that it plans, and so can afford to check the bounds of each. */
+  static Manifests ofLoad(Table table, Pruner pruner) {
+    return new Manifests(table, true, pruner::mayMatch);
+  }
+
   /** Those whose counts say that they hold no live file are read too, as counts can be wrong. */
   static List<ManifestFile> of(List<ManifestFile> all, ManifestContent content) {
     return all.stream().filter(manifest -> manifest.content() == content).toList();
@@ -93,9 +100,12 @@ final class Manifests {
 
   /** An index for each manifest, in their order. */
   List<DeleteIndex> deletes(List<ManifestFile> manifests) {
-    List<DeleteIndex> indexes = new ArrayList<>();
-    cached(DELETES, manifests, Detail.NONE, this::readDeletes, (key, index) -> indexes.add(index));
-    return indexes;
+    return indexes(manifests, new Detail(Set.of(), true));
+  }
+
+  /** For listing the files, which opens none of them. */
+  List<DeleteIndex> deletesWithoutRanges(List<ManifestFile> manifests) {
+    return indexes(manifests, Detail.NONE);
   }
 
   /** Reads a data manifest past the cache. */
@@ -156,7 +166,7 @@ final class Manifests {
       ManifestFile manifest, Detail detail, Function<Stream<DataFile>, T> collector) {
     return bounds.<DataFile, T>read(
         manifest,
-        file -> detail.rangeIds(),
+        file -> planned.test(file) ? detail.rangeIds() : List.of(),
         checked ->
             ManifestEntries.data(
                 table,
@@ -165,9 +175,23 @@ final class Manifests {
                 files -> collector.apply(files.map(checked))));
   }
 
-  private DeleteIndex readDeletes(ManifestFile manifest) {
+  private List<DeleteIndex> indexes(List<ManifestFile> manifests, Detail detail) {
+    List<DeleteIndex> indexes = new ArrayList<>();
+    cached(
+        DELETES,
+        manifests,
+        detail,
+        manifest -> readDeletes(manifest, detail),
+        (key, index) -> indexes.add(index));
+    return indexes;
+  }
+
+  private DeleteIndex readDeletes(ManifestFile manifest, Detail detail) {
     Function<DeleteFile, Collection<Integer>> keyIds =
-        file -> DeleteIndex.isEquality(file) ? file.equalityFieldIds() : List.of();
+        file ->
+            detail.statistics() && DeleteIndex.isEquality(file)
+                ? file.equalityFieldIds()
+                : List.of();
     return bounds.read(
         manifest,
         keyIds,

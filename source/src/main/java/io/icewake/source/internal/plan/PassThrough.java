@@ -6,7 +6,6 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Type;
 
@@ -46,10 +45,14 @@ public final class PassThrough {
   }
 
   boolean allows(
-      DeleteFile delete, Table table, Schema schema, Snapshot from, Set<Integer> liveSpecIds) {
+      DeleteFile delete,
+      Table table,
+      Schema schema,
+      long startSequenceNumber,
+      Set<Integer> liveSpecIds) {
     // A rollback or a rewrite brings old deletes back, and they would kill newer rows.
     if (delete.content() != FileContent.EQUALITY_DELETES
-        || delete.dataSequenceNumber() <= from.sequenceNumber()
+        || delete.dataSequenceNumber() <= startSequenceNumber
         || delete.equalityFieldIds().stream().anyMatch(id -> schema.findField(id) == null)) {
       return false;
     }

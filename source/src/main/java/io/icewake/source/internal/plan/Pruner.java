@@ -2,9 +2,9 @@ package io.icewake.source.internal.plan;
 
 import io.icewake.source.internal.Columns;
 import io.icewake.source.internal.Filters;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -24,7 +24,7 @@ import org.apache.iceberg.types.Types.NestedField;
 final class Pruner {
   private final Map<Integer, PartitionSpec> specs;
   private final Expression filter;
-  private final Map<Integer, Evaluator> partitions = new HashMap<>();
+  private final Map<Integer, Evaluator> partitions = new ConcurrentHashMap<>();
 
   Pruner(Table table, PlanOptions options) {
     specs = table.specs();

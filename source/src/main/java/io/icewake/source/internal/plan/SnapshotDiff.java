@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
@@ -48,14 +49,17 @@ final class SnapshotDiff {
     this.before = before;
     this.after = after;
     this.lists = Difference.of(before, after, Manifests.Identity::of);
-    this.manifests = new Manifests(table, window.from() == null);
+    this.manifests =
+        window.from() == null
+            ? Manifests.ofLoad(table, new Pruner(table, options))
+            : new Manifests(table);
   }
 
   FileChanges files() {
     Difference<Entry<DataFile>> data =
         new DataDiff(table, options, manifests, new DeleteIndex(List.of(), table.specs()), Set.of())
             .between(lists);
-    Difference<Entry<DeleteFile>> deletes = deleteDifference();
+    Difference<Entry<DeleteFile>> deletes = deleteDifference(manifests::deletesWithoutRanges);
     return new FileChanges(
         files(data.removed()),
         files(data.added()),
@@ -64,7 +68,7 @@ final class SnapshotDiff {
   }
 
   WindowPlan plan() {
-    Difference<Entry<DeleteFile>> deletes = deleteDifference();
+    Difference<Entry<DeleteFile>> deletes = deleteDifference(manifests::deletes);
     List<Entry<DeleteFile>> passed = passed(deletes.added());
     Set<Entry.Identity> passedIds =
         passed.stream().map(Entry::identity).collect(Collectors.toSet());
@@ -164,17 +168,17 @@ final class SnapshotDiff {
   }
 
   private List<Entry<DeleteFile>> passed(List<Entry<DeleteFile>> added) {
-    Snapshot from = window.from();
-    if (from == null || added.isEmpty()) {
+    if (window.from() == null || added.isEmpty()) {
       return List.of();
     }
     Set<Integer> liveSpecIds = Specs.withData(before);
+    long start = sequenceNumberAtStart();
     return added.stream()
         .filter(
             delete ->
                 options
                     .passThrough()
-                    .allows(delete.file(), table, options.schema(), from, liveSpecIds))
+                    .allows(delete.file(), table, options.schema(), start, liveSpecIds))
         .toList();
   }
 
@@ -192,23 +196,29 @@ final class SnapshotDiff {
     if (oldest == Long.MAX_VALUE) {
       return List.of();
     }
-    Snapshot from = window.from();
-    List<ManifestFile> shared =
-        from != null && oldest > from.sequenceNumber() ? List.of() : lists.kept();
+    List<ManifestFile> shared = oldest > sequenceNumberAtStart() ? List.of() : lists.kept();
     return manifests.deletes(
         Manifests.of(
             Stream.concat(own.stream(), shared.stream()).toList(), ManifestContent.DELETES));
   }
 
-  private Difference<Entry<DeleteFile>> deleteDifference() {
-    return Difference.of(
-        deleteEntries(lists.removed()), deleteEntries(lists.added()), Entry::identity);
+  /** The snapshot's own, unless its writer left that out. */
+  private long sequenceNumberAtStart() {
+    Snapshot from = window.from();
+    return before.stream()
+        .mapToLong(ManifestFile::sequenceNumber)
+        .reduce(from == null ? 0 : from.sequenceNumber(), Math::max);
   }
 
-  private List<Entry<DeleteFile>> deleteEntries(List<ManifestFile> side) {
-    return manifests.deletes(Manifests.of(side, ManifestContent.DELETES)).stream()
-        .flatMap(index -> index.entries().stream())
-        .toList();
+  private Difference<Entry<DeleteFile>> deleteDifference(
+      Function<List<ManifestFile>, List<DeleteIndex>> reader) {
+    Function<List<ManifestFile>, List<Entry<DeleteFile>>> entries =
+        side ->
+            reader.apply(Manifests.of(side, ManifestContent.DELETES)).stream()
+                .flatMap(index -> index.entries().stream())
+                .toList();
+    return Difference.of(
+        entries.apply(lists.removed()), entries.apply(lists.added()), Entry::identity);
   }
 
   /** The columns worth decoding bounds for. Leaving one out only costs pruning. */

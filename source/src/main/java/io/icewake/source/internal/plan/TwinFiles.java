@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Tells the files that may hold a row which a consumer's delete of another row would reach. */
 final class TwinFiles implements Reach {
   private final List<Map<Integer, ValueRange>> keyRanges;
+  private final Map<Integer, ValueRange> allKeys = new HashMap<>();
   private final List<Integer> separating;
   private final Set<List<@Nullable Object>> partitions = new HashSet<>();
 
@@ -37,6 +38,7 @@ final class TwinFiles implements Reach {
       Map<Integer, ValueRange> ranges = new HashMap<>(entry.ranges());
       ranges.keySet().retainAll(scope.keyIds());
       keyRanges.add(ranges);
+      ranges.forEach((id, range) -> allKeys.merge(id, range, ValueRange::union));
       partitions.add(place(entry));
     }
   }
@@ -57,7 +59,8 @@ final class TwinFiles implements Reach {
   }
 
   private boolean overlaps(Map<Integer, ValueRange> ranges) {
-    return keyRanges.stream().anyMatch(keys -> ValueRange.overlap(keys, ranges));
+    return ValueRange.overlap(allKeys, ranges)
+        && keyRanges.stream().anyMatch(keys -> ValueRange.overlap(keys, ranges));
   }
 
   private List<@Nullable Object> place(Entry<DataFile> entry) {

@@ -9,7 +9,7 @@ import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 
-/** Turns the statistics of equality delete files into a hint for skipping row groups. */
+/** Turns the range of some keys into a hint for skipping row groups. */
 final class KeyBounds {
   private static final int MAX_FILES = 64;
 
@@ -24,8 +24,8 @@ final class KeyBounds {
     for (DeleteFile delete : deletes) {
       Expression all = Expressions.alwaysTrue();
       for (NestedField column : columns.columns()) {
-        if (delete.equalityFieldIds().contains(column.fieldId())) {
-          all = Expressions.and(all, bounds(delete, column));
+        if (canBound(column) && delete.equalityFieldIds().contains(column.fieldId())) {
+          all = Expressions.and(all, of(column, ValueRange.of(delete, column)));
         }
       }
       any = Expressions.or(any, all);
@@ -33,12 +33,13 @@ final class KeyBounds {
     return any;
   }
 
-  private static Expression bounds(DeleteFile delete, NestedField column) {
+  static boolean canBound(NestedField column) {
     Type.TypeID type = column.type().typeId();
-    if (type != Type.TypeID.INTEGER && type != Type.TypeID.LONG && type != Type.TypeID.STRING) {
-      return Expressions.alwaysTrue();
-    }
-    ValueRange range = ValueRange.of(delete, column);
+    return type == Type.TypeID.INTEGER || type == Type.TypeID.LONG || type == Type.TypeID.STRING;
+  }
+
+  /** An expression that holds for every value in the range. */
+  static Expression of(NestedField column, ValueRange range) {
     return range.mayHaveNull() || range.lower() == null || range.upper() == null
         ? Expressions.alwaysTrue()
         : Expressions.and(

@@ -1,10 +1,16 @@
 package io.icewake.source.internal.read;
 
 import io.icewake.serializers.internal.DataChangeTask;
+import io.icewake.source.internal.file.ValueRange;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types.NestedField;
 
 /** Looks for the keys of deleted rows in other files, as many keys at a time as fit in memory. */
 final class TwinSearch {
@@ -12,6 +18,7 @@ final class TwinSearch {
   private final Schema columns;
   private final long maxKeyBytes;
   private final List<Twins> found;
+  private final Map<Integer, ValueRange> rangesByPosition = new HashMap<>();
   private KeyTable keys = new KeyTable();
 
   TwinSearch(
@@ -34,6 +41,7 @@ final class TwinSearch {
         Expressions.alwaysTrue(),
         (position, row) -> {
           keys.add(key.read(row));
+          widenRanges(row);
           if (keys.usedBytes() > maxKeyBytes) {
             search();
           }
@@ -46,12 +54,26 @@ final class TwinSearch {
     return found.stream().filter(twins -> !twins.positions.isEmpty()).toList();
   }
 
+  private void widenRanges(StructLike key) {
+    for (int i = 0; i < columns.columns().size(); i++) {
+      NestedField column = columns.columns().get(i);
+      if (KeyBounds.canBound(column)) {
+        rangesByPosition.merge(
+            i, ValueRange.ofValue(column, key.get(i, Object.class)), ValueRange::union);
+      }
+    }
+  }
+
   private void search() {
     if (keys.size() == 0) {
       return;
     }
     KeyTable.View wanted =
         keys.view(List.of(new KeyTable.Span(0, keys.size()))).expecting(Long.MAX_VALUE);
+    Expression hint =
+        rangesByPosition.entrySet().stream()
+            .map(range -> KeyBounds.of(columns.columns().get(range.getKey()), range.getValue()))
+            .reduce(Expressions.alwaysTrue(), Expressions::and);
     Key key = new Key(columns, columns);
     for (Twins twins : found) {
       opener
@@ -60,7 +82,7 @@ final class TwinSearch {
               columns,
               ByteRange.WHOLE,
               Positions.all(),
-              Expressions.alwaysTrue(),
+              hint,
               (position, row) -> {
                 if (wanted.contains(key.read(row))) {
                   twins.positions.set(position);
@@ -68,5 +90,6 @@ final class TwinSearch {
               });
     }
     keys = new KeyTable();
+    rangesByPosition.clear();
   }
 }

@@ -2,6 +2,7 @@ package io.icewake.source.internal.read;
 
 import java.io.IOException;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.ContentFile;
@@ -11,19 +12,23 @@ import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 
 /** Counts the streams and bytes that are read from each file. */
-final class CountingFileIO implements FileIO {
+public final class CountingFileIO implements FileIO {
   private static final long serialVersionUID = 1L;
 
   private final FileIO io;
   private final Map<String, Long> bytes = new ConcurrentHashMap<>();
   private final AtomicInteger openStreams = new AtomicInteger();
 
-  CountingFileIO(FileIO io) {
+  public CountingFileIO(FileIO io) {
     this.io = io;
   }
 
   long bytesRead(ContentFile<?> file) {
     return bytes.getOrDefault(file.location(), 0L);
+  }
+
+  public Set<String> filesRead() {
+    return bytes.keySet();
   }
 
   int openStreams() {

@@ -4,16 +4,24 @@ import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.serializers.internal.DataChangeTask;
+import io.icewake.serializers.internal.TwinTask;
+import io.icewake.source.internal.plan.KeyScope;
+import io.icewake.source.internal.plan.PlanOptions;
 import io.icewake.source.internal.plan.Window;
+import io.icewake.source.internal.plan.WindowPlanner;
 import io.icewake.testing.Rows;
 import io.icewake.testing.StockReader;
 import io.icewake.testing.TestTable;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -93,6 +101,25 @@ class RowGroupTest {
           Changes.list(TestTable.SCHEMA, reader.deletes(task.range(cut, task.length() - cut))));
       assertThat(rows).containsExactly(rowOf(3), rowOf(6_000));
     }
+  }
+
+  @Test
+  void aSearchForTwinsSkipsRowGroupsOfOtherKeys() throws IOException {
+    TestTable table = largeTable(FileFormat.PARQUET);
+    Window window = new Window(table.head(), table.positionDelete(row -> row.get(0).equals(10)));
+    PlanOptions options =
+        PlanOptions.keyed(
+            TestTable.SCHEMA, Expressions.alwaysTrue(), new KeyScope(Set.of(1), Map.of()));
+    TwinTask task =
+        (TwinTask) new WindowPlanner().plan(table.table(), window, options).tasks().get(1);
+    DataFile file = table.dataFiles().get(0);
+    // The last row group's keys, which only a search that does not skip would decode.
+    try (RandomAccessFile content = new RandomAccessFile(file.location(), "rw")) {
+      content.seek(file.splitOffsets().get(file.splitOffsets().size() - 1));
+      content.write(new byte[100]);
+    }
+
+    assertThat(Changes.reader(table).twins(task)).allMatch(twins -> twins.positions.isEmpty());
   }
 
   @Test
