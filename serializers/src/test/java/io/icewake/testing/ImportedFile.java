@@ -1,7 +1,12 @@
 package io.icewake.testing;
 
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
@@ -10,8 +15,11 @@ import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.io.LocalOutputFile;
@@ -45,6 +53,20 @@ public final class ImportedFile {
       throw new UncheckedIOException(e);
     }
     return entry(table, path, rows.size());
+  }
+
+  public static void editFooter(Path file, Consumer<FileMetaData> edit) throws IOException {
+    byte[] bytes = Files.readAllBytes(file);
+    int size = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getInt(bytes.length - 8);
+    int start = bytes.length - 8 - size;
+    FileMetaData footer = Util.readFileMetaData(new ByteArrayInputStream(bytes, start, size));
+    edit.accept(footer);
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    out.write(bytes, 0, start);
+    Util.writeFileMetaData(footer, out);
+    out.write(BytesUtils.intToBytes(out.size() - start));
+    out.write(bytes, bytes.length - 4, 4);
+    Files.write(file, out.toByteArray());
   }
 
   /** A manifest's record of a file, with no statistics. */

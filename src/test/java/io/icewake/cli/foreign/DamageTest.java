@@ -114,6 +114,7 @@ class DamageTest {
       assertThat(exits(3, "verify", table.location(), readers.target(Way.KEEP)).err())
           .as(damage.name)
           .contains(name)
+          .doesNotContain("REDACTED")
           .hasLineCount(1);
     }
   }

@@ -32,6 +32,8 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 import org.apache.parquet.example.data.Group;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.io.api.Binary;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -128,6 +130,82 @@ class ImportedFilesTest {
                 row -> row.append("id", 4).addGroup("v").append("array", 9))));
 
     readers.assertRefused(".parquet", "column v", "a list in an old layout", "Rewrite the file");
+  }
+
+  @Test
+  void aListOrMapNeedsNeitherIdsNorAMapping() throws Exception {
+    Type number = Types.IntegerType.get();
+    create(
+        new Schema(
+            ID,
+            optional(2, "v", Types.ListType.ofOptional(4, number)),
+            optional(3, "w", Types.MapType.ofOptional(5, 6, number, number))),
+        spec -> spec);
+    importRow(
+        """
+        optional group v (LIST) { repeated group list { optional int32 element; } }
+        optional group w (MAP) { repeated group key_value { required int32 key; optional int32 value; } }""",
+        row -> {
+          row.addGroup("v").addGroup(0).add(0, 7);
+          row.addGroup("w").addGroup(0).append("key", 8).add("value", 9);
+        });
+
+    assertReads(Rows.of(row(1, row(7), Map.of(8, 9))));
+  }
+
+  @Test
+  void bytesThatAreNoTextAreRefusedAsAString() throws Exception {
+    create(Types.StringType.get(), spec -> spec);
+    importRow(
+        "optional binary v;",
+        row -> row.add("v", Binary.fromConstantByteArray(new byte[] {'a', -1})));
+
+    readers.assertRefused(".parquet", "column v is string", "does not fit");
+  }
+
+  @Test
+  void bareBytesAreTextInListsAndMapsToo() throws Exception {
+    Type text = Types.StringType.get();
+    create(Types.MapType.ofOptional(3, 4, text, Types.ListType.ofOptional(5, text)), spec -> spec);
+    ImportedFile.mapNames(table);
+    importRow(
+        """
+        optional group v (MAP) { repeated group key_value { required binary key;
+          optional group value (LIST) { repeated group list { optional binary element; } } } }""",
+        row ->
+            row.addGroup("v")
+                .addGroup(0)
+                .append("key", "größe")
+                .addGroup("value")
+                .addGroup(0)
+                .add(0, "水"));
+
+    assertReads(Rows.of(row(1, Map.of("größe", row("水")))));
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {Long.MAX_VALUE, -(1L << 62)})
+  void millisecondsThatOverflowAsMicrosecondsAreRefused(long millis) throws Exception {
+    create(Types.TimestampType.withoutZone(), spec -> spec);
+    importRow("optional int64 v (TIMESTAMP(MILLIS,false));", row -> row.add("v", millis));
+
+    readers.assertRefused(".parquet", "column v", "milliseconds");
+  }
+
+  @Test
+  void aCodecThatIsNotInstalledIsRefused() throws Exception {
+    create(Types.IntegerType.get(), spec -> spec);
+    importRow("optional int32 v;", row -> row.add("v", 5));
+    ImportedFile.editFooter(
+        Path.of(table.dataFiles().get(0).location()),
+        footer ->
+            footer
+                .getRow_groups()
+                .get(0)
+                .getColumns()
+                .forEach(chunk -> chunk.getMeta_data().setCodec(CompressionCodec.BROTLI)));
+
+    readers.assertRefused(".parquet", "BrotliCodec", "rewrite the file");
   }
 
   @Test

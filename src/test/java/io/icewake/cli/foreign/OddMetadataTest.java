@@ -122,6 +122,8 @@ class OddMetadataTest {
         "write.delete.parquet.compression-codec=lzo",
         "write.avro.compression-codec=deflate9",
         "write.format.default=lance",
+        "write.parquet.page-size-bytes=0",
+        "write.parquet.page-row-limit=0",
         "write.target-file-size-bytes=512 MB",
         "write.location-provider.impl=com.example.Absent"
       })
@@ -149,6 +151,34 @@ class OddMetadataTest {
 
     readers.assertReplicates(Way.KEEP, Rows.of(row(1, "eu", "a")));
     assertThat(readers.replayChangelog(TestTable.SCHEMA)).isEqualTo(table.rows());
+  }
+
+  @Test
+  void idsMayStartAtZeroAndPassTheLastColumnId() throws Exception {
+    Types.StructType nested = Types.StructType.of(optional(3, "n", Types.IntegerType.get()));
+    create(
+        shape ->
+            shape
+                .schema(
+                    new Schema(
+                        required(1, "id", Types.IntegerType.get()), optional(2, "v", nested)))
+                .noKey());
+    // As Paimon numbers them.
+    ForeignTable.editMetadata(
+        table.table(),
+        metadata -> {
+          metadata
+              .put("last-column-id", 1)
+              .get("schemas")
+              .findParents("id")
+              .forEach(field -> ((ObjectNode) field).put("id", field.get("id").asInt() - 1));
+        });
+    table = TestTable.load(folder.resolve("source"));
+    table.append(row(1, row(7)));
+
+    assertThat(readers.replicate(Way.ROWS, Way.ROWS.options().key(List.of("id"))).rows())
+        .isEqualTo(Rows.of(row(1, row(7))));
+    readers.assertVerifies(Way.ROWS, table.rows());
   }
 
   @Test

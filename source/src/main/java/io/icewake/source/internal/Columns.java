@@ -4,8 +4,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types.ListType;
+import org.apache.iceberg.types.Types.MapType;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
 
 /** Finds columns by the names that people type. */
 public final class Columns {
@@ -33,5 +37,22 @@ public final class Columns {
           name, schema.columns().stream().map(NestedField::name).collect(Collectors.joining(", ")));
     }
     return schema.findField(matches.get(0));
+  }
+
+  /** A struct, list or map like the given one, of other fields. */
+  public static Type withFields(Type nested, List<NestedField> fields) {
+    if (nested.isStructType()) {
+      return StructType.of(fields);
+    }
+    NestedField last = fields.get(fields.size() - 1);
+    if (nested.isListType()) {
+      return last.isOptional()
+          ? ListType.ofOptional(last.fieldId(), last.type())
+          : ListType.ofRequired(last.fieldId(), last.type());
+    }
+    NestedField key = fields.get(0);
+    return last.isOptional()
+        ? MapType.ofOptional(key.fieldId(), last.fieldId(), key.type(), last.type())
+        : MapType.ofRequired(key.fieldId(), last.fieldId(), key.type(), last.type());
   }
 }

@@ -76,6 +76,15 @@ public final class StatusCommand implements Callable<Integer> {
         .toString();
   }
 
+  private static String positionNote(ReplicaStatus status) {
+    if (status.positionExpired()) {
+      return " (expired on the source: replicate with --resync)";
+    }
+    return status.snapshotsBehind() > 0 && Objects.equals(status.position(), status.head())
+        ? " (rolled back on the source, which has given the id to another snapshot)"
+        : "";
+  }
+
   private static String text(TableAddress source, TableAddress target, ReplicaStatus status) {
     return String.join(
         System.lineSeparator(),
@@ -88,7 +97,7 @@ public final class StatusCommand implements Callable<Integer> {
         "mode              " + status.mode(),
         "position          "
             + Objects.toString(status.position(), "no snapshot")
-            + (status.positionExpired() ? " (expired on the source: replicate with --resync)" : ""),
+            + positionNote(status),
         "head              " + Objects.toString(status.head(), "no snapshot"),
         "snapshots behind  " + status.snapshotsBehind(),
         "lag               " + (status.lag().isZero() ? "0s" : Durations.format(status.lag())));

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.cli.Invocation;
 import io.icewake.testing.Rows;
+import io.icewake.testing.StockReader;
 import io.icewake.testing.TestTable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,7 +19,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -204,10 +207,14 @@ class ReplicateCommandTest {
     Path target = folder.resolve("target");
     exits(0, "replicate", source.location(), target, "--once");
     TestTable replica = TestTable.load(target);
-    Snapshot own = replica.append(row(9, "eu", "the owner's"));
+    replica.table().updateSchema().addColumn("note", Types.StringType.get()).commit();
+    Snapshot own = replica.append(row(9, "eu", "the owner's", "precious"));
     Rows before = replica.rows();
+    Schema columns = replica.table().schema();
     String tag = "icewake-before-resync-" + own.snapshotId();
-    String[] warning = {"discards snapshot " + own.snapshotId(), "rows added 1", tag};
+    String[] warning = {
+      "discards snapshot " + own.snapshotId(), "rows added 1", "drops column note", tag
+    };
 
     assertThat(exits(0, "replicate", source.location(), target, "--resync", "--dry-run").err())
         .contains(warning);
@@ -219,7 +226,8 @@ class ReplicateCommandTest {
     assertThat(Duration.ofMillis(replica.table().refs().get(tag).maxRefAgeMs()))
         .isBetween(Duration.ofDays(7), Duration.ofDays(8));
     replica.expireAllButHead();
-    assertThat(replica.rows(replica.table().snapshot(tag))).isEqualTo(before);
+    assertThat(StockReader.rows(replica.table(), replica.table().snapshot(tag), columns))
+        .isEqualTo(before);
   }
 
   private TestTable table(String name) {

@@ -85,6 +85,16 @@ final class Resync {
                     "--resync discards what the replica holds only because it was made with "
                         + old
                         + "."));
+    if (survey.definition().mode() == Mode.FILES) {
+      target.schema().idToName().values().stream()
+          .filter(name -> survey.schema().findField(name) == null)
+          .sorted()
+          .forEach(
+              name ->
+                  lines.add(
+                      "--resync drops column %s, which the source lacks. Going back does not restore it: read it from the tag."
+                          .formatted(name)));
+    }
     lines.add(
         "--resync replaces the rows of %s. The tag %s keeps them for %d days: to go back, make its snapshot the current one."
             .formatted(target.name(), tag(head), TAG_AGE.toDays()));

@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.schema;
 
+import io.icewake.source.internal.Columns;
 import io.icewake.source.internal.Refusal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -124,7 +125,7 @@ final class ColumnFollower {
     Type type = field.type();
     if (type.isNestedType()) {
       type =
-          FieldIds.withFields(
+          Columns.withFields(
               type, type.asNestedType().fields().stream().map(this::withNewIds).toList());
     }
     return NestedField.from(field).withId(id).ofType(type).build();
@@ -168,7 +169,7 @@ final class ColumnFollower {
       List<NestedField> to = target.asNestedType().fields();
       List<NestedField> fields =
           IntStream.range(0, from.size()).mapToObj(i -> follow(from.get(i), to.get(i))).toList();
-      return FieldIds.withFields(source, fields);
+      return Columns.withFields(source, fields);
     }
     if (source.equals(target) || widens(target, source)) {
       return source;

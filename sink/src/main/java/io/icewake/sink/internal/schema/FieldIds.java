@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.schema;
 
+import io.icewake.source.internal.Columns;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -10,10 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types.ListType;
-import org.apache.iceberg.types.Types.MapType;
 import org.apache.iceberg.types.Types.NestedField;
-import org.apache.iceberg.types.Types.StructType;
 
 /** Which column of a rows-mode target holds which column of the source, at any depth. */
 public record FieldIds(Map<Integer, Integer> targetBySource) {
@@ -73,23 +71,6 @@ public record FieldIds(Map<Integer, Integer> targetBySource) {
                       : original.initialDefaultLiteral())
               .build());
     }
-    return withFields(type, fields);
-  }
-
-  /** A struct, list or map like the given one, of other fields. */
-  static Type withFields(Type nested, List<NestedField> fields) {
-    if (nested.isStructType()) {
-      return StructType.of(fields);
-    }
-    NestedField last = fields.get(fields.size() - 1);
-    if (nested.isListType()) {
-      return last.isOptional()
-          ? ListType.ofOptional(last.fieldId(), last.type())
-          : ListType.ofRequired(last.fieldId(), last.type());
-    }
-    NestedField key = fields.get(0);
-    return last.isOptional()
-        ? MapType.ofOptional(key.fieldId(), last.fieldId(), key.type(), last.type())
-        : MapType.ofRequired(key.fieldId(), last.fieldId(), key.type(), last.type());
+    return Columns.withFields(type, fields);
   }
 }

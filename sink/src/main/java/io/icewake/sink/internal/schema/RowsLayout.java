@@ -40,7 +40,12 @@ public final class RowsLayout {
    */
   public Layout follow(Schema columns, @Nullable String partitionBy, boolean repartition) {
     boolean created = Layout.isCreated(before);
-    ColumnFollower follower = new ColumnFollower(before, source.lastColumnId(), created);
+    // Paimon leaves nested fields out of its last column id.
+    int lastSourceId =
+        source.schemas().stream()
+            .mapToInt(Schema::highestFieldId)
+            .reduce(source.lastColumnId(), Math::max);
+    ColumnFollower follower = new ColumnFollower(before, lastSourceId, created);
     List<NestedField> fields = follower.follow(columns.asStruct(), before.schema().asStruct());
     FieldIds ids = follower.ids();
     Set<Integer> identifier =

@@ -2,6 +2,7 @@ package io.icewake.sink.internal.schema;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -13,25 +14,37 @@ final class WriteSettings {
   private static final Pattern OF_A_COLUMN = Pattern.compile("write\\..*?\\.column\\.(.+)");
   private static final Pattern ICEBERGS = Pattern.compile("(write|read|commit|history)\\..*");
 
-  /** The form that a value must have, by the end of its property's name. */
-  private static final Map<Pattern, Pattern> FORMS =
-      Map.of(
-          Pattern.compile("parquet\\.compression-codec$"),
-              values("uncompressed|snappy|gzip|zstd|lz4_raw"),
-          Pattern.compile("(avro|manifest)\\.compression-codec$"),
-              values("uncompressed|snappy|gzip|zstd"),
-          Pattern.compile("orc\\.compression-codec$"), values("none|zlib|snappy|lzo|lz4|zstd"),
-          Pattern.compile("orc\\.compression-strategy$"), values("speed|compression"),
-          Pattern.compile("metadata\\.compression-codec$"), values("none|gzip"),
-          Pattern.compile("format\\.default$"), values("parquet|orc|avro"),
-          Pattern.compile("page-version$"), values("v1|v2"),
-          Pattern.compile("[.-]fpp(\\.column\\..*)?$"), values("0?\\.\\d+|\\d(\\.\\d+)?e-\\d+"),
-          Pattern.compile(
-                  "(target-file-size-bytes|manifest\\.target-size-bytes|(stripe|block)-size-bytes|target-size|file-cost|-ms|-ndv\\.column\\..*)$"),
-              values("0|[1-9]\\d{0,17}|[1-8]\\d{18}|" + Long.MAX_VALUE),
-          Pattern.compile(
-                  "((group|page|dict)-size-bytes|max-bytes|(batch|buffer)-size|-limit|-count|-max|-retries|-to-merge|-to-keep|-lookback|-defaults)$"),
-              values("\\d{1,9}|1\\d{9}|" + Integer.MAX_VALUE));
+  private static final String POSITIVE_INT = "[1-9]\\d{0,8}|1\\d{9}|" + Integer.MAX_VALUE;
+  private static final String POSITIVE_LONG = "[1-9]\\d{0,17}|[1-8]\\d{18}|" + Long.MAX_VALUE;
+  private static final List<Form> FORMS =
+      List.of(
+          Form.of("parquet\\.compression-codec", "uncompressed|snappy|gzip|zstd|lz4_raw"),
+          Form.of("(avro|manifest)\\.compression-codec", "uncompressed|snappy|gzip|zstd"),
+          Form.of("orc\\.compression-codec", "none|zlib|snappy|lzo|lz4|zstd"),
+          Form.of("orc\\.compression-strategy", "speed|compression"),
+          Form.of("metadata\\.compression-codec", "none|gzip"),
+          Form.of("format\\.default", "parquet|orc|avro"),
+          Form.of("page-version", "v1|v2"),
+          Form.of("[.-]fpp(\\.column\\..*)?", "0?\\.\\d+|\\d(\\.\\d+)?e-\\d+"),
+          Form.of(
+              "target-file-size-bytes|manifest\\.target-size-bytes|(stripe|block)-size-bytes|target-size|file-cost|-ms|-ndv\\.column\\..*",
+              "0|" + POSITIVE_LONG),
+          Form.of(
+              "(group|page|dict)-size-bytes|max-bytes|(batch|buffer)-size|-limit|-record-count|-lookback",
+              POSITIVE_INT),
+          Form.of("-count|-max|-retries|-to-merge|-to-keep|-defaults", "0|" + POSITIVE_INT));
+
+  /** The values that a property may have, by the end of its name. */
+  private record Form(Pattern names, Pattern values) {
+    static Form of(String endings, String values) {
+      return new Form(
+          Pattern.compile("(" + endings + ")$"), Pattern.compile(values, Pattern.CASE_INSENSITIVE));
+    }
+
+    boolean allows(String name, String value) {
+      return !names.matcher(name).find() || values.matcher(value).matches();
+    }
+  }
 
   private WriteSettings() {}
 
@@ -49,11 +62,7 @@ final class WriteSettings {
       return suitsCodec(name, value, properties);
     }
     return !ICEBERGS.matcher(name).matches()
-        || FORMS.entrySet().stream()
-            .allMatch(
-                form ->
-                    !form.getKey().matcher(name).find()
-                        || form.getValue().matcher(value).matches());
+        || FORMS.stream().allMatch(form -> form.allows(name, value));
   }
 
   /** A level belongs to its codec, and Parquet's gzip takes names for levels. */
@@ -62,9 +71,5 @@ final class WriteSettings {
     return codec.equalsIgnoreCase("zstd")
         ? level.matches("-?\\d{1,2}")
         : codec.equalsIgnoreCase("gzip") && !name.contains("parquet") && level.matches("\\d");
-  }
-
-  private static Pattern values(String form) {
-    return Pattern.compile(form, Pattern.CASE_INSENSITIVE);
   }
 }

@@ -38,6 +38,7 @@ final class ColumnCheck {
   private final Set<Integer> constantIds;
   private final Set<Integer> unsignedIds = new HashSet<>();
   private final Set<Integer> nullIds = new HashSet<>();
+  private final Set<Integer> bytesIds = new HashSet<>();
   private final boolean hasEnum;
   private boolean plain = true;
 
@@ -72,6 +73,13 @@ final class ColumnCheck {
   /** The columns of the type that holds only nulls, which Iceberg has no reader for. */
   Set<Integer> nullIds() {
     return nullIds;
+  }
+
+  /**
+   * The strings that are stored as bare bytes, which the readers would decode whatever they are.
+   */
+  Set<Integer> bytesIds() {
+    return bytesIds;
   }
 
   private void checkFields(
@@ -139,6 +147,8 @@ final class ColumnCheck {
       plain &= column.holdsPlainly(type);
       if (column.encoding() == Encoding.UNSIGNED) {
         unsignedIds.add(field.fieldId());
+      } else if (type.typeId() == TypeID.STRING && column.type().typeId() == TypeID.BINARY) {
+        bytesIds.add(field.fieldId());
       }
     }
   }
@@ -149,8 +159,9 @@ final class ColumnCheck {
       checkFields(fields, column.children(), names);
       return;
     }
-    // Elements are matched by their place, but Parquet's reader fetches only the ids that it knows.
-    boolean fetched = file.entry().format() != FileFormat.PARQUET;
+    // Elements are matched by their place, but Parquet's reader fetches only the ids that it knows,
+    // or whole columns where it numbers them itself.
+    boolean fetched = file.entry().format() != FileFormat.PARQUET || file.isNumberedByPosition();
     for (int i = 0; i < column.children().size(); i++) {
       FileColumn child = column.children().get(i);
       checkColumn(fields.get(i), child, names);

@@ -6,20 +6,28 @@ import static io.icewake.source.internal.file.FileColumn.Encoding.UNREADABLE;
 import static io.icewake.source.internal.file.FileColumn.Encoding.UNSIGNED;
 
 import io.icewake.source.internal.file.FileColumn.Encoding;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FieldRepetitionType;
+import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.LogicalType;
+import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.TimestampType;
 
 /** Reads the schema in a Parquet footer, which lists its tree depth first. */
 final class ParquetColumns {
+  private static final long MAX_MILLIS = Long.MAX_VALUE / 1000;
+
+  private final List<RowGroup> rowGroups;
   private final Iterator<SchemaElement> elements;
   private int leaves;
 
@@ -31,12 +39,14 @@ final class ParquetColumns {
 
   private record Stored(Type type, Encoding encoding) {}
 
-  private ParquetColumns(List<SchemaElement> schema) {
-    this.elements = schema.iterator();
+  private ParquetColumns(FileMetaData footer) {
+    this.rowGroups = footer.getRow_groups();
+    this.elements = footer.getSchema().iterator();
   }
 
-  static List<FileColumn> of(List<SchemaElement> schema) {
-    return columns(new ParquetColumns(schema).nextNode().children);
+  static List<FileColumn> of(FileMetaData footer) {
+    ParquetColumns reader = new ParquetColumns(footer);
+    return reader.columns(reader.nextNode().children);
   }
 
   private Node nextNode() {
@@ -48,11 +58,11 @@ final class ParquetColumns {
     return new Node(element, children.isEmpty() && element.isSetType() ? leaves++ : -1, children);
   }
 
-  private static List<FileColumn> columns(List<Node> nodes) {
+  private List<FileColumn> columns(List<Node> nodes) {
     return nodes.stream().map(node -> column(node, node.element.getName())).toList();
   }
 
-  private static FileColumn column(Node node, String name) {
+  private FileColumn column(Node node, String name) {
     SchemaElement element = node.element;
     LogicalType logical = Objects.requireNonNullElseGet(element.getLogicalType(), LogicalType::new);
     boolean list = logical.isSetLIST() || element.getConverted_type() == ConvertedType.LIST;
@@ -80,6 +90,9 @@ final class ParquetColumns {
       }
     } else if (node.leaf < 0) {
       children = columns(node.children);
+    } else if (isInMillis(element, logical) && exceedsMicros(node.leaf)) {
+      stored = new Stored(Types.TimestampType.withZone(), UNREADABLE);
+      declared = "more milliseconds than a timestamp can hold";
     } else {
       stored = primitive(element, logical);
       declared =
@@ -97,6 +110,25 @@ final class ParquetColumns {
         declared,
         node.leaf,
         children);
+  }
+
+  private static boolean isInMillis(SchemaElement element, LogicalType logical) {
+    return element.getConverted_type() == ConvertedType.TIMESTAMP_MILLIS
+        || (logical.isSetTIMESTAMP() && logical.getTIMESTAMP().getUnit().isSetMILLIS());
+  }
+
+  /** Iceberg's readers turn milliseconds into microseconds, and let them overflow. */
+  private boolean exceedsMicros(int leaf) {
+    return rowGroups.stream()
+        .map(group -> group.getColumns().get(leaf).getMeta_data().getStatistics())
+        .filter(Objects::nonNull)
+        .flatMap(
+            known ->
+                Stream.of(
+                    known.getMin_value(), known.getMax_value(), known.getMin(), known.getMax()))
+        .filter(bound -> bound != null && bound.length == Long.BYTES)
+        .mapToLong(bound -> ByteBuffer.wrap(bound).order(ByteOrder.LITTLE_ENDIAN).getLong())
+        .anyMatch(millis -> millis > MAX_MILLIS || millis < -MAX_MILLIS);
   }
 
   /** By the rules under "Backward-compatibility" in Parquet's specification of lists. */

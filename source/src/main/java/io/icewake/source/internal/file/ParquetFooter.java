@@ -51,7 +51,7 @@ record ParquetFooter(FileMetaData footer, Optional<List<FileColumn>> columns) im
       FileMetaData footer =
           Util.readFileMetaData(
               new ByteArrayInputStream(tail, tail.length - TRAILER_BYTES - size, size));
-      return new ParquetFooter(footer, Optional.of(ParquetColumns.of(footer.getSchema())));
+      return new ParquetFooter(footer, Optional.of(ParquetColumns.of(footer)));
     }
   }
 

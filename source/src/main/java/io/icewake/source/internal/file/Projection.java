@@ -1,5 +1,6 @@
 package io.icewake.source.internal.file;
 
+import io.icewake.source.internal.Columns;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -128,6 +129,8 @@ public final class Projection {
                 .ofType(Types.BooleanType.get());
       } else if (field.type() instanceof StructType nested) {
         asking.ofType(padded(ask(nested), field));
+      } else if (!check.bytesIds().isEmpty() && !constants.containsKey(field.fieldId())) {
+        asking = NestedField.from(withBytes(field));
       }
       // ORC's columns are not known here, so its reader must tell when a delete's key is missing.
       if (isOrc() && file.entry().content() != FileContent.DATA) {
@@ -136,6 +139,18 @@ public final class Projection {
       fields.add(asking.build());
     }
     return StructType.of(fields);
+  }
+
+  private NestedField withBytes(NestedField field) {
+    if (check.bytesIds().contains(field.fieldId())) {
+      return NestedField.optional(field.fieldId(), field.name(), Types.BinaryType.get());
+    }
+    return field.type() instanceof Type.NestedType nested
+        ? NestedField.from(field)
+            .ofType(
+                Columns.withFields(nested, nested.fields().stream().map(this::withBytes).toList()))
+            .build()
+        : field;
   }
 
   /** ORC's reader drops a struct that holds only constants, and would not see where it is null. */

@@ -38,10 +38,15 @@ public final class ReadFailure extends RuntimeException {
     }
     String reason = String.valueOf(cause.getMessage()).replaceAll("\\s+", " ");
     RuntimeException failure;
-    if (cause instanceof UnsupportedOperationException || MISMATCH.matcher(reason).find()) {
+    if (ExceptionUtils.getRootCause(cause) instanceof ClassNotFoundException codec) {
       failure =
           new Refusal(
-              "Cannot read %s: Iceberg's reader cannot match it with the table (%s). Rewrite the file, or leave that column out",
+              "Cannot read %s: it needs %s, which is not installed. Add a jar that has it, or rewrite the file with zstd or snappy",
+              location, codec.getMessage());
+    } else if (cause instanceof UnsupportedOperationException || MISMATCH.matcher(reason).find()) {
+      failure =
+          new Refusal(
+              "Cannot read %s: Iceberg's reader cannot match it with the table (%s). Rewrite the file to match the table, or replicate in files mode",
               location, reason);
     } else if (cause.getMessage() == null
         || ExceptionUtils.getRootCause(cause) instanceof EOFException) {

@@ -8,6 +8,7 @@ import io.icewake.source.internal.file.StoredFile;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -87,12 +88,12 @@ final class Conversion<T> implements Function<Record, T> {
     }
     try {
       return model.fromInternal(type, internal(field, value));
-    } catch (ArithmeticException e) {
+    } catch (ArithmeticException | CharacterCodingException e) {
       throw refusal(field, "is " + type + ", and the file holds a value that does not fit that");
     }
   }
 
-  private Object internal(NestedField field, Object value) {
+  private Object internal(NestedField field, Object value) throws CharacterCodingException {
     return switch (field.type().typeId()) {
       case LONG -> projection.isUnsigned(field) ? (Object) ((Long) value & 0xFFFF_FFFFL) : value;
       case DATE ->
@@ -101,7 +102,10 @@ final class Conversion<T> implements Function<Record, T> {
           value instanceof LocalTime time ? (Object) DateTimeUtil.microsFromTime(time) : value;
       case TIMESTAMP -> sinceEpoch(value, NANOS_PER_MICRO);
       case TIMESTAMP_NANO -> sinceEpoch(value, 1);
-      case STRING -> value instanceof CharSequence ? value : UTF_8.decode(bytes(value)).toString();
+      case STRING ->
+          value instanceof CharSequence
+              ? value
+              : UTF_8.newDecoder().decode(bytes(value)).toString();
       case BINARY -> bytes(value);
       case FIXED -> ofLength(bytes(value), ((Types.FixedType) field.type()).length());
       case UUID -> UUIDUtil.convert(ofLength(bytes(value), 16));
