@@ -4,6 +4,7 @@ import io.icewake.sink.internal.work.TargetFiles;
 import io.icewake.source.internal.Refusal;
 import io.icewake.source.internal.file.Projection;
 import io.icewake.source.internal.file.StoredFile;
+import io.icewake.source.internal.read.ChangeReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -19,7 +20,6 @@ import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
@@ -33,13 +33,13 @@ final class Copier {
   private static final int TAIL_BYTES = 4 << 10;
 
   private final FilesWriter window;
-  private final FileIO source;
+  private final ChangeReader source;
   private final TargetFiles files;
   private final Table target;
   private final Map<Integer, NestedField> columns;
   private final byte[] buffer = new byte[BUFFER_BYTES];
 
-  Copier(FilesWriter window, FileIO source, TargetFiles files) {
+  Copier(FilesWriter window, ChangeReader source, TargetFiles files) {
     this.window = window;
     this.source = source;
     this.files = files;
@@ -49,7 +49,7 @@ final class Copier {
 
   /** Copies the file, unless the candidate is a whole copy already. */
   DataFile copy(DataFile file, @Nullable String candidate) {
-    StoredFile stored = open(file);
+    StoredFile stored = source.open(file);
     Place place = place(file);
     String location =
         candidate != null && isWhole(candidate, stored)
@@ -67,7 +67,7 @@ final class Copier {
   }
 
   DeleteFile copy(DeleteFile file) {
-    StoredFile stored = open(file);
+    StoredFile stored = source.open(file);
     // Readers of the replica would take a key column that they cannot find for nulls.
     Projection.check(
         stored, TypeUtil.select(window.source().allColumns(), Set.copyOf(file.equalityFieldIds())));
@@ -105,10 +105,6 @@ final class Copier {
       }
     }
     return new Place(spec, partition);
-  }
-
-  private StoredFile open(ContentFile<?> file) {
-    return StoredFile.open(source, file, window.source().names());
   }
 
   private String transfer(StoredFile stored, Place place, boolean keep) {

@@ -25,10 +25,9 @@ record FilesWriter(ReadSpec source, Map<Integer, SortOrder> sortOrders, boolean 
     implements WindowWriter {
   @Override
   public void write(TaskInput piece, FileIO sourceStore, TargetFiles target) throws IOException {
-    Copier copier = new Copier(this, sourceStore, target);
-    DeadPositions dead =
-        new DeadPositions(
-            new ChangeReader(sourceStore, source), new ChangeReader(target.table().io(), source));
+    ChangeReader reader = new ChangeReader(sourceStore, source);
+    Copier copier = new Copier(this, reader, target);
+    DeadPositions dead = new DeadPositions(reader, new ChangeReader(target.table().io(), source));
     PositionWriter positions = new PositionWriter(target);
     for (int left = piece.raw().readVarInt(true); left > 0; left--) {
       FileJob job = FileJob.read(piece);

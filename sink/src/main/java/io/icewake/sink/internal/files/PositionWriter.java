@@ -2,10 +2,12 @@ package io.icewake.sink.internal.files;
 
 import io.icewake.sink.internal.work.TargetFiles;
 import java.io.IOException;
+import java.util.Map;
 import java.util.UUID;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.data.GenericFileWriterFactory;
 import org.apache.iceberg.data.Record;
@@ -19,6 +21,10 @@ import org.apache.iceberg.io.OutputFileFactory;
 
 /** Writes each copy's dead positions: a file of its own in v2, a deletion vector from v3 on. */
 final class PositionWriter {
+  /** Holds a page of 20,000 positions. Each writer allocates this much, however few it writes. */
+  private static final Map<String, String> PAGE_SIZE =
+      Map.of(TableProperties.DELETE_PARQUET_PAGE_SIZE_BYTES, String.valueOf(192 << 10));
+
   private final TargetFiles files;
   private final Table target;
 
@@ -40,6 +46,7 @@ final class PositionWriter {
     PositionDeleteWriter<Record> writer =
         new GenericFileWriterFactory.Builder(target)
             .deleteFileFormat(FileFormat.PARQUET)
+            .writerProperties(PAGE_SIZE)
             .build()
             .newPositionDeleteWriter(
                 EncryptedFiles.plainAsEncryptedOutput(target.io().newOutputFile(location)),

@@ -2,9 +2,11 @@ package io.icewake.source.internal.file;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.hadoop.HadoopConfigurable;
 import org.apache.iceberg.inmemory.InMemoryInputFile;
@@ -42,7 +44,7 @@ final class CheckedInput implements InputFile, HadoopConfigurable {
       throws IOException {
     if (recordedLength <= smallBytes) {
       try (InputStream in = file.newStream()) {
-        byte[] bytes = in.readNBytes(smallBytes + 1);
+        byte[] bytes = readUpTo(in, smallBytes + 1, (int) Math.max(0, recordedLength));
         if (bytes.length <= smallBytes) {
           return new CheckedInput(
               new InMemoryInputFile(file.location(), bytes), bytes.length, file);
@@ -54,6 +56,17 @@ final class CheckedInput implements InputFile, HadoopConfigurable {
 
   static CheckedInput streamed(InputFile file) {
     return new CheckedInput(file, file.getLength(), file);
+  }
+
+  /** As {@link InputStream#readNBytes(int)}, but without copies when the guess is right. */
+  private static byte[] readUpTo(InputStream in, int limit, int guess) throws IOException {
+    byte[] start = new byte[guess];
+    int read = in.readNBytes(start, 0, guess);
+    if (read < guess) {
+      return Arrays.copyOf(start, read);
+    }
+    byte[] rest = in.readNBytes(limit - guess);
+    return rest.length == 0 ? start : ArrayUtils.addAll(start, rest);
   }
 
   @Override

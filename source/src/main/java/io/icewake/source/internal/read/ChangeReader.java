@@ -3,6 +3,7 @@ package io.icewake.source.internal.read;
 import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.serializers.internal.KeyDeleteTask;
 import io.icewake.serializers.internal.TwinTask;
+import io.icewake.source.internal.file.StoredFile;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
@@ -11,6 +12,7 @@ import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Schema;
@@ -22,6 +24,7 @@ import org.apache.iceberg.io.CloseableIterator;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FilterIterator;
 import org.apache.iceberg.types.TypeUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the rows of change tasks. An instance belongs to one thread.
@@ -38,6 +41,7 @@ public final class ChangeReader {
   private final DeadRows deadRows;
   private final FilterScan filter;
   private final long maxTwinKeyBytes;
+  private @Nullable TableFile latest;
 
   public ChangeReader(FileIO io, ReadSpec spec) {
     this(io, spec, DeleteCache.SHARED);
@@ -172,9 +176,14 @@ public final class ChangeReader {
     return read(twins.task, model, file -> Positions.only(twins.positions));
   }
 
+  /** Opens a file. Its {@link #deadPositions} can follow without fetching it again. */
+  public StoredFile open(ContentFile<?> file) {
+    return reopen(file).stored();
+  }
+
   /** A new, mutable index of the rows of a file that any of the given deletes remove. */
   public PositionDeleteIndex deadPositions(DataFile file, List<DeleteFile> deletes) {
-    BitSet dead = deadRows.find(new TableFile(io, spec, file), ByteRange.WHOLE, deletes, List.of());
+    BitSet dead = deadRows.find(reopen(file), ByteRange.WHOLE, deletes, List.of());
     PositionDeleteIndex index = PositionFile.newIndex();
     dead.stream().forEach(index::delete);
     return index;
@@ -184,6 +193,13 @@ public final class ChangeReader {
   public PositionDeleteIndex positions(String dataFile, List<DeleteFile> deletes) {
     return PositionDeleteIndexUtil.merge(
         deletes.stream().map(delete -> PositionFile.read(io, spec, delete).of(dataFile)).toList());
+  }
+
+  private TableFile reopen(ContentFile<?> file) {
+    if (latest == null || !latest.metadata().equals(file)) {
+      latest = new TableFile(io, spec, file);
+    }
+    return latest;
   }
 
   private static long keyCount(List<DeleteFile> deletes) {

@@ -132,14 +132,18 @@ final class KeyTable {
       }
       int entry = buckets.getAcquire((int) hash & (buckets.length() - 1)) - 1;
       for (; entry >= 0; entry = links[entry] - 1) {
-        if (hashes[entry] == hash
-            && holds(entry)
-            && Arrays.equals(
-                bytes, offsets[entry], offsets[entry + 1], key.bytes(), 0, key.length())) {
+        if (hashes[entry] == hash && holds(entry) && hasBytesOf(entry, key)) {
           return true;
         }
       }
       return false;
+    }
+
+    /** Among integers alone there are no bytes, which saves a cache miss. */
+    private boolean hasBytesOf(int entry, Key key) {
+      return bytes.length == 0
+          ? key.length() == 0
+          : Arrays.equals(bytes, offsets[entry], offsets[entry + 1], key.bytes(), 0, key.length());
     }
 
     private boolean holds(int entry) {
