@@ -21,6 +21,7 @@ import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.flink.TableLoader;
@@ -137,15 +138,35 @@ final class ChangelogJob implements AutoCloseable {
   }
 
   String checkpoint() throws Exception {
+    awaitAllTasks();
     return SharedCluster.cluster().triggerCheckpoint(client.getJobID()).get();
   }
 
   String savepoint(Path folder) throws Exception {
+    awaitAllTasks();
     return client.triggerSavepoint(folder.toString(), SavepointFormatType.CANONICAL).get();
   }
 
   String stop(Path folder) throws Exception {
+    awaitAllTasks();
     return client.stopWithSavepoint(false, folder.toString(), SavepointFormatType.CANONICAL).get();
+  }
+
+  /**
+   * Events can come through one subtask while another starts, and Flink then aborts a checkpoint.
+   */
+  private void awaitAllTasks() {
+    eventually(
+        () ->
+            assertThat(
+                    SharedCluster.cluster()
+                        .getExecutionGraph(client.getJobID())
+                        .get()
+                        .getAllExecutionVertices())
+                .allSatisfy(
+                    task ->
+                        assertThat(task.getExecutionState())
+                            .isIn(ExecutionState.RUNNING, ExecutionState.FINISHED)));
   }
 
   void cancel() {
