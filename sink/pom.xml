@@ -23,6 +23,11 @@
       <artifactId>micrometer-core</artifactId>
       <version>${micrometer.version}</version>
     </dependency>
+    <dependency>
+      <groupId>com.github.jsqlparser</groupId>
+      <artifactId>jsqlparser</artifactId>
+      <version>5.4</version>
+    </dependency>
   </dependencies>
 
   <profiles>

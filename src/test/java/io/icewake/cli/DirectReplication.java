@@ -6,7 +6,7 @@ import io.icewake.sink.internal.replica.ReplicaListener;
 import io.icewake.sink.internal.replica.ReplicaOptions;
 import io.icewake.sink.internal.replica.Replicator;
 import io.icewake.sink.internal.table.TableAddresses;
-import io.icewake.sink.internal.work.WorkRunner;
+import io.icewake.sink.internal.work.PieceExecutor;
 import io.icewake.sink.internal.work.Workers;
 import io.icewake.testing.TestTable;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ public final class DirectReplication {
             TableAddresses.folder(target.toString(), TestTable.hadoop()),
             options.build(),
             new ReplicaListener() {});
-    try (WorkRunner runner = new WorkRunner()) {
+    try (PieceExecutor runner = new PieceExecutor()) {
       Workers here =
           new Workers() {
             @Override

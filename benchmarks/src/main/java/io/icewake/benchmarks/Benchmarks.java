@@ -64,7 +64,7 @@ public final class Benchmarks implements Callable<Integer> {
     checkArguments();
     Trials trials =
         new Trials(data.toAbsolutePath().normalize(), scale, parallelism, runs, jvmOptions);
-    Report report = new Report(trials);
+    Figures report = new Figures(trials);
     System.out.printf(
         "Scale %s, parallelism %d, %d cores, Java %s, 1 GB heap%s%n%n%s%n",
         scale,
@@ -73,7 +73,7 @@ public final class Benchmarks implements Callable<Integer> {
         Runtime.version(),
         scale == 1 ? "" : ". The sizes and targets below are those of scale 1",
         Line.HEADER);
-    Report.BENCHMARKS.forEach(
+    Figures.BENCHMARKS.forEach(
         (name, benchmark) -> {
           if (names.isEmpty() || names.stream().anyMatch(name::startsWith)) {
             benchmark.apply(report).forEach(System.out::println);
@@ -88,7 +88,7 @@ public final class Benchmarks implements Callable<Integer> {
           spec.commandLine(), "--scale, --runs and --parallelism must be above zero");
     }
     for (String name : names) {
-      if (Report.BENCHMARKS.keySet().stream().noneMatch(known -> known.startsWith(name))) {
+      if (Figures.BENCHMARKS.keySet().stream().noneMatch(known -> known.startsWith(name))) {
         throw new ParameterException(spec.commandLine(), "No benchmark starts with '" + name + "'");
       }
     }
@@ -97,7 +97,7 @@ public final class Benchmarks implements Callable<Integer> {
   static final class Names implements Iterable<String> {
     @Override
     public Iterator<String> iterator() {
-      return Report.BENCHMARKS.keySet().iterator();
+      return Figures.BENCHMARKS.keySet().iterator();
     }
   }
 }

@@ -13,8 +13,8 @@ import io.icewake.benchmarks.micro.Serialization;
 import io.icewake.benchmarks.runs.Beam;
 import io.icewake.benchmarks.runs.Bench;
 import io.icewake.benchmarks.runs.Changelogs;
+import io.icewake.benchmarks.runs.CommitLag;
 import io.icewake.benchmarks.runs.Endurance;
-import io.icewake.benchmarks.runs.Lag;
 import io.icewake.benchmarks.runs.Replicas;
 import io.icewake.benchmarks.runs.Startup;
 import io.icewake.benchmarks.runs.Stock;
@@ -50,8 +50,8 @@ enum Trial {
   BEAM_CHANGELOG(UPSERTS, Beam::commits),
   MANY_COMMITS(COMMITS, warm(Changelogs::commits)),
   ONE_ROW_REWRITE(REWRITE, (b, unused) -> Changelogs.commitsOnRocksDb(b)),
-  LAG_FILES(null, warm(b -> Lag.measure(b, Replication::filesMode))),
-  LAG_ROWS(null, warm(b -> Lag.measure(b, Replication::rowsMode))),
+  LAG_FILES(null, warm(b -> CommitLag.measure(b, Replication::filesMode))),
+  LAG_ROWS(null, warm(b -> CommitLag.measure(b, Replication::rowsMode))),
   ENDURANCE_FILES(null, (b, unused) -> Endurance.measure(b, Replication::filesMode)),
   ENDURANCE_ROWS(null, (b, unused) -> Endurance.measure(b, Replication::rowsMode)),
   STARTUP(null, (b, unused) -> Startup.measure(b));

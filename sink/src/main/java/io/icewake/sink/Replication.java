@@ -1,5 +1,6 @@
 package io.icewake.sink;
 
+import io.icewake.sink.internal.filter.RowFilter;
 import io.icewake.sink.internal.job.ListenerHandle;
 import io.icewake.sink.internal.job.Preflight;
 import io.icewake.sink.internal.job.ReplicationJob;
@@ -10,7 +11,6 @@ import io.icewake.sink.internal.replica.Mode;
 import io.icewake.sink.internal.replica.ReplicaOptions;
 import io.icewake.sink.internal.replica.ReplicaOptions.EqualityDeletes;
 import io.icewake.sink.internal.replica.ReplicaOptions.OnSchemaChange;
-import io.icewake.sink.internal.replica.RowFilter;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
 import io.icewake.sink.internal.upkeep.Compaction;

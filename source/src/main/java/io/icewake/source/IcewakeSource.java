@@ -14,7 +14,7 @@ import static io.icewake.source.internal.changelog.spec.ChangelogOptions.START_S
 import static io.icewake.source.internal.changelog.spec.ChangelogOptions.START_TAG;
 import static io.icewake.source.internal.changelog.spec.ChangelogOptions.STREAMING;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.changelog.ChangelogTopology;
 import io.icewake.source.internal.changelog.spec.ChangelogRequest;
 import io.icewake.source.internal.changelog.spec.MetadataColumn;

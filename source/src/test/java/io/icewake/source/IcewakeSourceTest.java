@@ -8,7 +8,7 @@ import static org.apache.iceberg.flink.source.StreamingStartingStrategy.TABLE_SC
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.testing.SharedCluster;
 import io.icewake.testing.StockReader;
 import io.icewake.testing.TestTable;

@@ -1,9 +1,9 @@
 package io.icewake.cli.internal;
 
 import io.icewake.cli.internal.config.Config;
-import io.icewake.cli.internal.config.ConfigOption;
-import io.icewake.sink.internal.job.Causes;
-import io.icewake.source.internal.Secrets;
+import io.icewake.cli.internal.config.ConfigFileFlag;
+import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.Secrets;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -32,7 +32,7 @@ public final class Errors {
 
   public int usage(ParameterException error) {
     CommandSpec command = error.getCommandLine().getCommandSpec();
-    String message = Causes.refusal(error).orElse(String.valueOf(error.getMessage()));
+    String message = Faults.refusal(error).orElse(String.valueOf(error.getMessage()));
     Optional<String> meant = Optional.empty();
     if (error.getArgSpec() instanceof OptionSpec option && error.getValue() != null) {
       message =
@@ -69,12 +69,12 @@ public final class Errors {
           .lines()
           .forEach(line -> root.getErr().println(safe(line.replace("\t", "    "))));
     }
-    String message = Causes.describe(error);
+    String message = Faults.describe(error);
     print(
         message.contains("OutOfMemoryError")
             ? message + ". Give Java more memory, as in JAVA_OPTS=-Xmx4g"
             : message);
-    return Causes.refusal(error).isPresent() ? REFUSED : FAILED;
+    return Faults.refusal(error).isPresent() ? REFUSED : FAILED;
   }
 
   private static Optional<String> expected(OptionSpec option) {
@@ -106,9 +106,9 @@ public final class Errors {
           .filter(command -> command.getParseResult() != null)
           .flatMap(command -> command.getCommandSpec().mixins().values().stream())
           .map(CommandSpec::userObject)
-          .filter(ConfigOption.class::isInstance)
+          .filter(ConfigFileFlag.class::isInstance)
           .findFirst()
-          .map(option -> ((ConfigOption) option).load());
+          .map(option -> ((ConfigFileFlag) option).load());
     } catch (RuntimeException unreadable) {
       return Optional.empty();
     }

@@ -1,13 +1,11 @@
 package io.icewake.cli.internal;
 
+import io.icewake.source.internal.base.Durations;
+import io.icewake.source.internal.base.Spelling;
 import java.time.Duration;
-import java.util.Comparator;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -18,7 +16,7 @@ public final class Parsing {
   public static CommandLine configure(CommandLine line) {
     return line.setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
-        .registerConverter(Duration.class, Durations::parse);
+        .registerConverter(Duration.class, Parsing::duration);
   }
 
   /** Takes no arguments, {@code help} and {@code help COMMAND} as {@code --help}. */
@@ -30,16 +28,17 @@ public final class Parsing {
 
   /** The option or command that a mistyped one is closest to, if any is close. */
   static Optional<String> nearest(String typed, CommandSpec command) {
-    String word = typed.replaceFirst("=.*", "").toLowerCase(Locale.ROOT);
+    String word = typed.replaceFirst("=.*", "");
     Set<String> known =
         word.startsWith("-") ? command.optionsMap().keySet() : command.subcommands().keySet();
-    ToIntFunction<String> distance =
-        name ->
-            word.length() > 3 && name.startsWith(word)
-                ? 1
-                : LevenshteinDistance.getDefaultInstance().apply(word, name);
-    return known.stream()
-        .filter(name -> distance.applyAsInt(name) <= (word.length() + 1) / 3)
-        .min(Comparator.comparingInt(distance));
+    return Spelling.near(word, known);
+  }
+
+  private static Duration duration(String typed) {
+    try {
+      return Durations.parse(typed);
+    } catch (IllegalArgumentException e) {
+      throw new CommandLine.TypeConversionException(e.getMessage());
+    }
   }
 }

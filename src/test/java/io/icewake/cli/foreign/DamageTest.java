@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icewake.cli.Invocation;
 import io.icewake.cli.foreign.Readers.Way;
-import io.icewake.sink.internal.job.Causes;
+import io.icewake.source.internal.base.Faults;
 import io.icewake.testing.ForeignTable;
 import io.icewake.testing.Rows;
 import io.icewake.testing.TestTable;
@@ -172,8 +172,8 @@ class DamageTest {
   }
 
   private static void assertNames(Throwable failure, String file) {
-    assertThat(Causes.describe(failure)).contains(file);
-    assertThat(Causes.refusal(failure)).as("exit code 2").isEmpty();
+    assertThat(Faults.describe(failure)).contains(file);
+    assertThat(Faults.refusal(failure)).as("exit code 2").isEmpty();
   }
 
   private static List<Damage> damages(Kind kind, Path file, byte[] whole) {

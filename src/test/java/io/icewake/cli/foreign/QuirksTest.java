@@ -4,7 +4,7 @@ import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.cli.foreign.Readers.Way;
-import io.icewake.cli.internal.filter.Where;
+import io.icewake.sink.internal.filter.Where;
 import io.icewake.testing.ForeignTable;
 import io.icewake.testing.Life;
 import io.icewake.testing.Quirk;

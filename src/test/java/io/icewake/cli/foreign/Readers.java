@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icewake.cli.DirectReplication;
-import io.icewake.sink.internal.job.Causes;
 import io.icewake.sink.internal.replica.Mode;
 import io.icewake.sink.internal.replica.ReplicaOptions;
 import io.icewake.source.IcewakeSource;
+import io.icewake.source.internal.base.Faults;
 import io.icewake.testing.Rows;
 import io.icewake.testing.SharedCluster;
 import io.icewake.testing.TestTable;
@@ -96,8 +96,8 @@ record Readers(String source, Path folder) {
     assertThatThrownBy(() -> replicate(Way.ROWS))
         .satisfies(
             failure ->
-                assertThat(Causes.refusal(failure).orElse(failure.toString())).contains(phrases))
-        .matches(failure -> Causes.refusal(failure).isPresent());
+                assertThat(Faults.refusal(failure).orElse(failure.toString())).contains(phrases))
+        .matches(failure -> Faults.refusal(failure).isPresent());
     assertThat(exits(2, "changes", source, "--parallelism=1").err())
         .contains(phrases)
         .hasLineCount(1);

@@ -1,7 +1,7 @@
 package io.icewake.sink.random;
 
 import io.icewake.sink.internal.table.TableAddress;
-import io.icewake.sink.random.Faults.Access;
+import io.icewake.sink.random.InjectedFaults.Access;
 import io.icewake.testing.TestTable;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,7 +15,7 @@ import org.apache.iceberg.flink.TableLoader;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 
-/** A table whose catalog and storage fail when a history's {@link Faults} say so. */
+/** A table whose catalog and storage fail when a history's {@link InjectedFaults} say so. */
 record FaultyAddress(TableAddress address, UUID faultsId) implements TableAddress {
   @Override
   public String name() {
@@ -24,7 +24,7 @@ record FaultyAddress(TableAddress address, UUID faultsId) implements TableAddres
 
   @Override
   public Table load() {
-    Faults.of(faultsId).checkUnchecked(Access.LOAD);
+    InjectedFaults.of(faultsId).checkUnchecked(Access.LOAD);
     return wrap(address.load());
   }
 
@@ -32,7 +32,7 @@ record FaultyAddress(TableAddress address, UUID faultsId) implements TableAddres
   public Table create(Map<String, String> properties) {
     Map<String, String> quick = new HashMap<>(properties);
     quick.putAll(TestTable.QUICK);
-    Faults.of(faultsId).commit(() -> address.create(quick));
+    InjectedFaults.of(faultsId).commit(() -> address.create(quick));
     return load();
   }
 
@@ -44,10 +44,11 @@ record FaultyAddress(TableAddress address, UUID faultsId) implements TableAddres
   private Table wrap(Table table) {
     TableOperations real = ((HasTableOperations) table).operations();
     return new BaseTable(
-        new Operations(real, new FaultyFileIO(real.io(), faultsId), Faults.of(faultsId)), name());
+        new Operations(real, new FaultyFileIO(real.io(), faultsId), InjectedFaults.of(faultsId)),
+        name());
   }
 
-  private record Operations(TableOperations real, FileIO io, Faults faults)
+  private record Operations(TableOperations real, FileIO io, InjectedFaults faults)
       implements TableOperations {
     @Override
     public TableMetadata current() {

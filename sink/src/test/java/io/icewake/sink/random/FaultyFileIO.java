@@ -1,6 +1,6 @@
 package io.icewake.sink.random;
 
-import io.icewake.sink.random.Faults.Access;
+import io.icewake.sink.random.InjectedFaults.Access;
 import java.io.IOException;
 import java.util.Map;
 import java.util.UUID;
@@ -10,21 +10,21 @@ import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SeekableInputStream;
 
-/** Storage that fails when a history's {@link Faults} say so. */
+/** Storage that fails when a history's {@link InjectedFaults} say so. */
 record FaultyFileIO(FileIO io, UUID faultsId) implements FileIO {
   @Override
   public InputFile newInputFile(String path) {
-    return new Input(io.newInputFile(path), Faults.of(faultsId));
+    return new Input(io.newInputFile(path), InjectedFaults.of(faultsId));
   }
 
   @Override
   public OutputFile newOutputFile(String path) {
-    return new Output(io.newOutputFile(path), Faults.of(faultsId));
+    return new Output(io.newOutputFile(path), InjectedFaults.of(faultsId));
   }
 
   @Override
   public void deleteFile(String path) {
-    Faults.of(faultsId).checkUnchecked(Access.DELETE);
+    InjectedFaults.of(faultsId).checkUnchecked(Access.DELETE);
     io.deleteFile(path);
   }
 
@@ -33,7 +33,7 @@ record FaultyFileIO(FileIO io, UUID faultsId) implements FileIO {
     return io.properties();
   }
 
-  private record Input(InputFile file, Faults faults) implements InputFile {
+  private record Input(InputFile file, InjectedFaults faults) implements InputFile {
     @Override
     public long getLength() {
       return file.getLength();
@@ -83,7 +83,7 @@ record FaultyFileIO(FileIO io, UUID faultsId) implements FileIO {
     }
   }
 
-  private record Output(OutputFile file, Faults faults) implements OutputFile {
+  private record Output(OutputFile file, InjectedFaults faults) implements OutputFile {
     @Override
     public String location() {
       return file.location();

@@ -1,10 +1,10 @@
 package io.icewake.sink.random;
 
+import io.icewake.sink.internal.filter.RowFilter;
 import io.icewake.sink.internal.replica.Mode;
 import io.icewake.sink.internal.replica.ReplicaOptions;
 import io.icewake.sink.internal.replica.ReplicaOptions.EqualityDeletes;
-import io.icewake.sink.internal.replica.RowFilter;
-import io.icewake.source.internal.Columns;
+import io.icewake.source.internal.base.Columns;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;

@@ -2,7 +2,7 @@ package io.icewake.sink.random;
 
 import static org.awaitility.Awaitility.await;
 
-import io.icewake.sink.internal.work.WorkRunner;
+import io.icewake.sink.internal.work.PieceExecutor;
 import io.icewake.sink.internal.work.Workers;
 import java.time.Duration;
 import java.util.Objects;
@@ -17,7 +17,7 @@ final class ThreadWorkers implements Workers, AutoCloseable {
   private static final int THREADS = 3;
 
   private final ExecutorService pool = Executors.newFixedThreadPool(THREADS);
-  private final Queue<WorkRunner> idleRunners = new ConcurrentLinkedQueue<>();
+  private final Queue<PieceExecutor> idleRunners = new ConcurrentLinkedQueue<>();
   private volatile boolean repeating;
 
   /** Whether to run each piece twice, as after the failure of a task. */
@@ -36,7 +36,7 @@ final class ThreadWorkers implements Workers, AutoCloseable {
   }
 
   private byte[] run(byte[] work) {
-    WorkRunner runner = Objects.requireNonNullElseGet(idleRunners.poll(), WorkRunner::new);
+    PieceExecutor runner = Objects.requireNonNullElseGet(idleRunners.poll(), PieceExecutor::new);
     try {
       if (repeating) {
         runner.run(work);
@@ -52,6 +52,6 @@ final class ThreadWorkers implements Workers, AutoCloseable {
   public void close() {
     pool.shutdown();
     await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(1)).until(pool::isTerminated);
-    idleRunners.forEach(WorkRunner::close);
+    idleRunners.forEach(PieceExecutor::close);
   }
 }

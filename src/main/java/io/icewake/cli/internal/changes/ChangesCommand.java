@@ -1,12 +1,12 @@
 package io.icewake.cli.internal.changes;
 
 import io.icewake.cli.internal.Flink;
-import io.icewake.cli.internal.config.ConfigOption;
-import io.icewake.cli.internal.filter.Where;
+import io.icewake.cli.internal.config.ConfigFileFlag;
+import io.icewake.sink.internal.filter.Where;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.source.Changelog;
-import io.icewake.source.internal.Columns;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Columns;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.changelog.ChangelogTopology;
 import io.icewake.source.internal.changelog.spec.ChangelogOptions;
 import io.icewake.source.internal.changelog.spec.ChangelogRequest;
@@ -128,7 +128,7 @@ public final class ChangesCommand implements Callable<Integer> {
       description = "The number of readers. Default: one for each core, up to 8.")
   int parallelism = Math.min(8, Runtime.getRuntime().availableProcessors());
 
-  @Mixin ConfigOption config;
+  @Mixin ConfigFileFlag config;
 
   @Override
   public Integer call() throws Exception {

@@ -1,5 +1,6 @@
 package io.icewake.cli.internal.config;
 
+import io.icewake.source.internal.base.Spelling;
 import io.icewake.source.internal.table.Locations;
 import java.util.LinkedHashMap;
 import java.util.List;

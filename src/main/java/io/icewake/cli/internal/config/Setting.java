@@ -1,7 +1,8 @@
 package io.icewake.cli.internal.config;
 
 import com.google.errorprone.annotations.FormatMethod;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.base.Spelling;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;

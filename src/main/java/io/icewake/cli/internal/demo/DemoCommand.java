@@ -42,8 +42,8 @@ public final class DemoCommand implements Callable<Integer> {
 
   private static int upserts(Stage stage, Path folder) throws Exception {
     stage.say(
-        "1. Orders, written by Flink's upsert sink. Stock Iceberg streams none of these commits.\n");
-    Orders orders = new Orders(folder.resolve("orders"));
+        "1. DemoOrders, written by Flink's upsert sink. Stock Iceberg streams none of these commits.\n");
+    DemoOrders orders = new DemoOrders(folder.resolve("orders"));
     stage.say("Insert orders 1, 2 and 3.");
     orders.write(
         Row.ofKind(RowKind.INSERT, 1, "tea", "placed"),
@@ -63,8 +63,8 @@ public final class DemoCommand implements Callable<Integer> {
 
   private static int mergeOnRead(Stage stage, Path folder) throws Exception {
     stage.say(
-        "\n2. Visits, with no key and with duplicates, changed by position as Spark's MERGE does.\n");
-    Visits visits = new Visits(folder.resolve("visits"));
+        "\n2. DemoVisits, with no key and with duplicates, changed by position as Spark's MERGE does.\n");
+    DemoVisits visits = new DemoVisits(folder.resolve("visits"));
     stage.say("Insert four visits, three of them alike.");
     DataFile first = visits.insert("/home", "/home", "/home", "/cart");
     try (Stage.Replica replica = stage.replicate(visits.address())) {

@@ -5,7 +5,7 @@ import io.icewake.cli.internal.Terminal;
 import io.icewake.sink.internal.replica.Replicator;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;

@@ -4,7 +4,7 @@ import io.icewake.cli.internal.Flink;
 import io.icewake.sink.internal.job.ListenerHandle;
 import io.icewake.sink.internal.job.Preflight;
 import io.icewake.sink.internal.job.ReplicationJob;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -1,11 +1,11 @@
 package io.icewake.cli.internal.replicate;
 
-import io.icewake.cli.internal.filter.Where;
+import io.icewake.sink.internal.filter.Where;
 import io.icewake.sink.internal.replica.Mode;
 import io.icewake.sink.internal.replica.ReplicaOptions;
 import io.icewake.sink.internal.replica.ReplicaOptions.EqualityDeletes;
 import io.icewake.sink.internal.replica.ReplicaOptions.OnSchemaChange;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.iceberg.FileFormat;

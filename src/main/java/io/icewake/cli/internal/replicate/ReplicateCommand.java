@@ -2,14 +2,14 @@ package io.icewake.cli.internal.replicate;
 
 import io.icewake.cli.internal.Parsing;
 import io.icewake.cli.internal.config.Config;
-import io.icewake.cli.internal.config.ConfigOption;
+import io.icewake.cli.internal.config.ConfigFileFlag;
 import io.icewake.sink.internal.job.Preflight;
 import io.icewake.sink.internal.job.Route;
 import io.icewake.sink.internal.job.Tables;
 import io.icewake.sink.internal.replica.Mode;
 import io.icewake.sink.internal.replica.ReplicaOptions;
 import io.icewake.sink.internal.upkeep.Compaction;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,7 +83,7 @@ public final class ReplicateCommand implements Callable<Integer> {
   @Nullable Duration retryFor;
 
   @Mixin JobArguments job;
-  @Mixin ConfigOption configOption;
+  @Mixin ConfigFileFlag configOption;
 
   @Override
   public Integer call() throws Exception {

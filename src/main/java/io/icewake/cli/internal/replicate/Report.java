@@ -2,10 +2,8 @@ package io.icewake.cli.internal.replicate;
 
 import static io.icewake.cli.internal.Terminal.count;
 
-import io.icewake.cli.internal.Durations;
 import io.icewake.cli.internal.Terminal;
 import io.icewake.cli.internal.config.Config;
-import io.icewake.sink.internal.job.Causes;
 import io.icewake.sink.internal.job.JobListener;
 import io.icewake.sink.internal.job.Preflight;
 import io.icewake.sink.internal.job.Preflight.Checked;
@@ -13,6 +11,8 @@ import io.icewake.sink.internal.job.TablePair;
 import io.icewake.sink.internal.replica.Mode;
 import io.icewake.sink.internal.replica.Preview;
 import io.icewake.sink.internal.replica.ReplicaCommit;
+import io.icewake.source.internal.base.Durations;
+import io.icewake.source.internal.base.Faults;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.time.Duration;
@@ -115,12 +115,12 @@ final class Report implements JobListener {
   public void retrying(String table, Throwable failure, Duration patience) {
     trouble(
         table,
-        "Retrying for up to " + Durations.format(patience) + ". " + Causes.describe(failure));
+        "Retrying for up to " + Durations.format(patience) + ". " + Faults.describe(failure));
   }
 
   @Override
   public void failed(String table, Throwable failure) {
-    trouble(table, Causes.describe(failure));
+    trouble(table, Faults.describe(failure));
   }
 
   @Override

@@ -5,7 +5,7 @@ import io.icewake.cli.internal.config.TablePattern;
 import io.icewake.sink.internal.job.TablePair;
 import io.icewake.sink.internal.job.Tables;
 import io.icewake.sink.internal.table.NamespaceAddress;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,13 +1,13 @@
 package io.icewake.cli.internal.status;
 
-import io.icewake.cli.internal.Durations;
 import io.icewake.cli.internal.Terminal;
 import io.icewake.cli.internal.config.Config;
-import io.icewake.cli.internal.config.ConfigOption;
+import io.icewake.cli.internal.config.ConfigFileFlag;
 import io.icewake.sink.internal.replica.ReplicaStatus;
 import io.icewake.sink.internal.replica.Replicator;
 import io.icewake.sink.internal.table.TableAddress;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Durations;
+import io.icewake.source.internal.base.Refusal;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.util.Objects;
@@ -32,7 +32,7 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class StatusCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
-  @Mixin ConfigOption configOption;
+  @Mixin ConfigFileFlag configOption;
 
   @Parameters(
       index = "0",

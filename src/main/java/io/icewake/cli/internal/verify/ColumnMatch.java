@@ -1,6 +1,6 @@
 package io.icewake.cli.internal.verify;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -25,14 +25,14 @@ final class ColumnMatch {
   /** Added to the id of a column that only the replica has, it gives one that no source has. */
   private static final int UNUSED_IDS = 1_000_000_000;
 
-  private final Claim claim;
+  private final ExpectedRows claim;
   private final Schema source;
   private final Schema wanted;
   private final Map<Integer, Integer> targetIds = new HashMap<>();
   private final List<String> faults = new ArrayList<>();
   private final Schema projection;
 
-  private ColumnMatch(Claim claim, Schema source) {
+  private ColumnMatch(ExpectedRows claim, Schema source) {
     this.claim = claim;
     this.source = source;
     List<String> typed = claim.list("icewake.columns");
@@ -49,7 +49,7 @@ final class ColumnMatch {
   /**
    * @throws Refusal if the replica lacks a column, or holds it in a type that loses values
    */
-  static ColumnMatch of(Claim claim) {
+  static ColumnMatch of(ExpectedRows claim) {
     ColumnMatch match =
         claim
             .followedSchema()
@@ -87,7 +87,7 @@ final class ColumnMatch {
   }
 
   /** A marker of release 0.1.0 names no schema. Of those that fit as well, the newest counts. */
-  private static ColumnMatch best(Claim claim) {
+  private static ColumnMatch best(ExpectedRows claim) {
     Integer written = claim.snapshot() == null ? null : claim.snapshot().schemaId();
     return claim.source().schemas().values().stream()
         .filter(

@@ -32,13 +32,13 @@ final class Comparison {
 
   private final Schema layout;
   private final List<Integer> keyIds;
-  private final Budget budget;
+  private final ScanLimits budget;
   private final int sampleCount;
   private final AtomicLongArray sums = new AtomicLongArray(BUCKETS);
   private final Map<Hash, Sample> surplus = new ConcurrentHashMap<>();
 
   /** Both scans give rows in the layout, to whose field ids the key refers. */
-  Comparison(Schema layout, List<Integer> keyIds, Budget budget, int sampleCount) {
+  Comparison(Schema layout, List<Integer> keyIds, ScanLimits budget, int sampleCount) {
     this.layout = layout;
     this.keyIds = keyIds;
     this.budget = budget;

@@ -49,7 +49,7 @@ final class EqualityDeletes {
     }
   }
 
-  EqualityDeletes(Table table, List<DeleteFile> deletes, Budget budget, Crew crew) {
+  EqualityDeletes(Table table, List<DeleteFile> deletes, ScanLimits budget, ScanThreads crew) {
     long capacity = Math.max(1, budget.bytes() / 4 / BYTES_PER_KEY);
     this.table = table;
     this.sliceSize = Math.max(1, capacity / budget.threads());

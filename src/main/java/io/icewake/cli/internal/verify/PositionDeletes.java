@@ -2,7 +2,7 @@ package io.icewake.cli.internal.verify;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.file.DeleteScope;
 import io.icewake.source.internal.file.DeletionVectors;
 import java.util.ArrayDeque;
@@ -33,7 +33,7 @@ final class PositionDeletes {
   private final Map<String, Queue<DeleteFile>> naming = new ConcurrentHashMap<>();
   private final Cache<String, Map<String, PositionDeleteIndex>> decoded;
 
-  PositionDeletes(Table table, List<DeleteFile> deletes, Budget budget, Crew crew) {
+  PositionDeletes(Table table, List<DeleteFile> deletes, ScanLimits budget, ScanThreads crew) {
     this.table = table;
     this.decoded =
         Caffeine.newBuilder()

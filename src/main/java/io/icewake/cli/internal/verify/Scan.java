@@ -40,7 +40,7 @@ record Scan(Table table, @Nullable Snapshot snapshot, Schema schema, TypedFilter
   /**
    * Gives each file's rows to a consumer of its own, on several threads. The records are reused.
    */
-  void forEach(Budget budget, Supplier<Consumer<Record>> consumers) {
+  void forEach(ScanLimits budget, Supplier<Consumer<Record>> consumers) {
     if (snapshot == null) {
       return;
     }
@@ -52,7 +52,7 @@ record Scan(Table table, @Nullable Snapshot snapshot, Schema schema, TypedFilter
       }
     }
     Schema read = SourceSchemas.including(schema, table, filter.fieldIds());
-    try (Crew crew = new Crew(budget.threads())) {
+    try (ScanThreads crew = new ScanThreads(budget.threads())) {
       PositionDeletes positions = new PositionDeletes(table, deletes, budget, crew);
       EqualityDeletes keys = new EqualityDeletes(table, deletes, budget, crew);
       for (ManifestFile manifest : manifests) {

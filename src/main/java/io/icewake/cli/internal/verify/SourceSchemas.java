@@ -1,7 +1,7 @@
 package io.icewake.cli.internal.verify;
 
-import io.icewake.source.internal.Columns;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Columns;
+import io.icewake.source.internal.base.Refusal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

@@ -1,9 +1,9 @@
 package io.icewake.cli.internal.verify;
 
-import io.icewake.cli.internal.filter.Where;
-import io.icewake.source.internal.Columns;
-import io.icewake.source.internal.Filters;
-import io.icewake.source.internal.Refusal;
+import io.icewake.sink.internal.filter.Where;
+import io.icewake.source.internal.base.Columns;
+import io.icewake.source.internal.base.Filters;
+import io.icewake.source.internal.base.Refusal;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -30,7 +30,7 @@ import org.apache.iceberg.util.StructProjection;
  * @param schema the source's schema in whose names it is
  */
 record TypedFilter(Expression expression, Schema schema) {
-  static TypedFilter of(Claim claim) {
+  static TypedFilter of(ExpectedRows claim) {
     String text = claim.marker().get("icewake.filter");
     if (text == null) {
       return new TypedFilter(Expressions.alwaysTrue(), claim.source().schema());

@@ -4,7 +4,7 @@ import io.icewake.cli.internal.Terminal;
 import io.icewake.cli.internal.verify.Verdict.Finding;
 import io.icewake.cli.internal.verify.Verdict.Sample;
 import io.icewake.sink.internal.table.TableAddress;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.io.IOException;
 import java.io.PrintWriter;
 import org.apache.iceberg.Snapshot;
@@ -14,10 +14,10 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 /** Compares a replica with the source snapshot that it claims to equal, and prints the result. */
 public final class Verifier {
   private final PrintWriter out;
-  private final Budget budget;
+  private final ScanLimits budget;
   private final int sampleCount;
 
-  public Verifier(PrintWriter out, Budget budget, int sampleCount) {
+  public Verifier(PrintWriter out, ScanLimits budget, int sampleCount) {
     this.out = out;
     this.budget = budget;
     this.sampleCount = sampleCount;
@@ -28,7 +28,7 @@ public final class Verifier {
     // The target first: while a job runs, it may claim a snapshot that an earlier look would lack.
     Table target = load(targetAddress, "Check the name, or replicate to it first");
     Table source = load(sourceAddress, "Check the name");
-    Claim claim = Claim.of(source, target);
+    ExpectedRows claim = ExpectedRows.of(source, target);
     Snapshot snapshot = claim.snapshot();
     ColumnMatch columns = ColumnMatch.of(claim);
     TypedFilter filter = TypedFilter.of(claim);

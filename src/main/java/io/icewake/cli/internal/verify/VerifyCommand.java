@@ -1,8 +1,8 @@
 package io.icewake.cli.internal.verify;
 
 import io.icewake.cli.internal.config.Config;
-import io.icewake.cli.internal.config.ConfigOption;
-import io.icewake.source.internal.Refusal;
+import io.icewake.cli.internal.config.ConfigFileFlag;
+import io.icewake.source.internal.base.Refusal;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -32,7 +32,7 @@ public final class VerifyCommand implements Callable<Integer> {
 
   @Spec private CommandSpec spec;
 
-  @Mixin private ConfigOption config;
+  @Mixin private ConfigFileFlag config;
 
   @Parameters(
       index = "0",
@@ -63,7 +63,8 @@ public final class VerifyCommand implements Callable<Integer> {
     if (names.pattern(source).isPresent()) {
       throw new Refusal("Cannot verify %s: name one table, without a wildcard", source);
     }
-    Verifier verifier = new Verifier(spec.commandLine().getOut(), Budget.of(parallelism), samples);
+    Verifier verifier =
+        new Verifier(spec.commandLine().getOut(), ScanLimits.of(parallelism), samples);
     return verifier.verify(names.table(source), names.table(target)) ? 0 : 1;
   }
 

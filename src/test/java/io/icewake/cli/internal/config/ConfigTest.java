@@ -3,7 +3,7 @@ package io.icewake.cli.internal.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -24,7 +24,7 @@ class ComparisonTest {
     List<Object> two = row(2, "eu", null);
 
     Verdict verdict =
-        compare(List.of(one, one, one, two), List.of(two, one, two, two), Budget.of(2));
+        compare(List.of(one, one, one, two), List.of(two, one, two, two), ScanLimits.of(2));
 
     assertThat(verdict.isEqual()).isFalse();
     assertThat(verdict.source().surplus().samples())
@@ -40,7 +40,7 @@ class ComparisonTest {
         compare(
             List.of(row(1, null, "x"), row(2, "a\", data: \"b", "c")),
             List.of(row(1, "null", "x"), row(2, "a", "b\", data: \"c")),
-            Budget.of(2));
+            ScanLimits.of(2));
 
     assertThat(verdict.source().surplus().total()).isEqualTo(2);
   }
@@ -49,7 +49,7 @@ class ComparisonTest {
   void samplesDifferencesThatAreTooManyToHold() throws Exception {
     List<List<Object>> rows = IntStream.range(0, 500).mapToObj(i -> row(i, "eu", "a")).toList();
 
-    Verdict verdict = compare(rows, List.of(), new Budget(2, 100_000));
+    Verdict verdict = compare(rows, List.of(), new ScanLimits(2, 100_000));
 
     assertThat(verdict.complete()).isFalse();
     assertThat(verdict.source().rows()).isEqualTo(500);
@@ -68,7 +68,7 @@ class ComparisonTest {
   }
 
   private Verdict compare(
-      List<List<Object>> sourceRows, List<List<Object>> targetRows, Budget budget)
+      List<List<Object>> sourceRows, List<List<Object>> targetRows, ScanLimits budget)
       throws Exception {
     TestTable source = TestTable.at(folder.resolve("source")).create();
     TestTable target = TestTable.at(folder.resolve("target")).fileFormat(FileFormat.AVRO).create();

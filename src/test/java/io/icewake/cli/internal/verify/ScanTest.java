@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Holds the generic readers that verify uses against Iceberg's Flink reader. */
 class ScanTest {
   /** Room for about two equality keys at a time. */
-  private static final Budget TINY = new Budget(2, 5_000);
+  private static final ScanLimits TINY = new ScanLimits(2, 5_000);
 
   @TempDir Path folder;
 
@@ -78,7 +78,7 @@ class ScanTest {
     Table table = PublicTables.load(name);
 
     // Flink holds a time of day in milliseconds.
-    assertThat(texts(Scan.of(table), Budget.of(2)))
+    assertThat(texts(Scan.of(table), ScanLimits.of(2)))
         .map(text -> text.replaceAll("(: \\d\\d:\\d\\d:\\d\\d\\.\\d{3})\\d{3}", "$1"))
         .isEqualTo(texts(table.schema(), StockReader.rows(table)));
   }
@@ -92,7 +92,7 @@ class ScanTest {
     assertThat(texts(Scan.of(source.table()), TINY)).containsExactly("{at: 12:34:56.123456}");
   }
 
-  private static List<String> texts(Scan scan, Budget budget) throws Exception {
+  private static List<String> texts(Scan scan, ScanLimits budget) throws Exception {
     Queue<String> texts = new ConcurrentLinkedQueue<>();
     scan.forEach(budget, () -> row -> texts.add(new RowText(scan.schema()).of(row)));
     return texts.stream().sorted().toList();

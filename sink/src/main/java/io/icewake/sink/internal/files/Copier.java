@@ -1,7 +1,7 @@
 package io.icewake.sink.internal.files;
 
 import io.icewake.sink.internal.work.TargetFiles;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.file.Projection;
 import io.icewake.source.internal.file.StoredFile;
 import io.icewake.source.internal.read.ChangeReader;

@@ -4,7 +4,7 @@ import io.icewake.serializers.internal.ChangeTask;
 import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.sink.internal.work.Written;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.FileChanges;
 import io.icewake.source.internal.plan.Splits;
 import io.icewake.source.internal.plan.WindowPlan;

@@ -2,6 +2,7 @@ package io.icewake.sink.internal.job;
 
 import io.icewake.sink.internal.replica.Mode;
 import io.icewake.sink.internal.replica.ReplicaCommit;
+import io.icewake.source.internal.base.Faults;
 import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,7 +33,7 @@ public final class LoggingListener implements JobListener {
 
   @Override
   public void failed(String table, Throwable failure) {
-    LOG.error("{}: {}", table, Causes.describe(failure), failure);
+    LOG.error("{}: {}", table, Faults.describe(failure), failure);
   }
 
   @Override

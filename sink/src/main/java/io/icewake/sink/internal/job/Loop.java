@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.job;
 
+import io.icewake.source.internal.base.Faults;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.RejectedExecutionException;
@@ -119,7 +120,7 @@ final class Loop {
       return;
     }
     failure = cause;
-    if (earlier == null || !Causes.describe(earlier).equals(Causes.describe(cause))) {
+    if (earlier == null || !Faults.describe(earlier).equals(Faults.describe(cause))) {
       owner.gaveUp(this, cause);
     }
     // While other tables keep the job running, somebody may mend this one.

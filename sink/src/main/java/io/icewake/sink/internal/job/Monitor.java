@@ -1,6 +1,7 @@
 package io.icewake.sink.internal.job;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.Refusal;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -64,7 +65,7 @@ final class Monitor implements Loop.Owner {
     if (failures.isEmpty()) {
       end.complete(null);
     } else {
-      end.completeExceptionally(Causes.summary(failures, isAlone()));
+      end.completeExceptionally(Faults.summary(failures, isAlone()));
     }
   }
 

@@ -3,7 +3,8 @@ package io.icewake.sink.internal.job;
 import io.icewake.sink.internal.replica.Preview;
 import io.icewake.sink.internal.replica.ReplicaListener;
 import io.icewake.sink.internal.replica.Replicator;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.Refusal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -72,12 +73,12 @@ public final class Preflight {
   public boolean needsJob() {
     return routes.stream().anyMatch(route -> !route.once())
         || checked.stream().anyMatch(table -> table.preview().pending())
-        || failures.values().stream().anyMatch(failure -> Causes.refusal(failure).isEmpty());
+        || failures.values().stream().anyMatch(failure -> Faults.refusal(failure).isEmpty());
   }
 
   public void throwFailures() {
     if (!failures.isEmpty()) {
-      ExceptionUtils.rethrow(Causes.summary(failures, isOneTable()));
+      ExceptionUtils.rethrow(Faults.summary(failures, isOneTable()));
     }
   }
 

@@ -4,7 +4,7 @@ import io.icewake.sink.internal.job.Messages.Assembler;
 import io.icewake.sink.internal.job.Messages.Committed;
 import io.icewake.sink.internal.job.Messages.Kind;
 import io.icewake.sink.internal.job.Messages.Part;
-import io.icewake.sink.internal.work.WorkRunner;
+import io.icewake.sink.internal.work.PieceExecutor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -31,7 +31,7 @@ import org.apache.flink.util.concurrent.ExecutorThreadFactory;
  */
 final class ReplicaReader implements SourceReader<Long, SourceSplit> {
   private final SourceReaderContext context;
-  private final WorkRunner runner = new WorkRunner();
+  private final PieceExecutor runner = new PieceExecutor();
   private final ExecutorService worker =
       Executors.newSingleThreadExecutor(new ExecutorThreadFactory("icewake-worker"));
   private final Assembler work = new Assembler();

@@ -3,6 +3,7 @@ package io.icewake.sink.internal.job;
 import io.icewake.sink.internal.job.Preflight.Checked;
 import io.icewake.sink.internal.replica.Mode;
 import io.icewake.sink.internal.upkeep.Compaction;
+import io.icewake.source.internal.base.Faults;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -68,7 +69,7 @@ public final class ReplicationJob {
             .find()
             .noted(
                 table.tables().source().name(),
-                "is not compacted until a restart: " + Causes.describe(e));
+                "is not compacted until a restart: " + Faults.describe(e));
       }
     }
     return targets;

@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.job;
 
+import io.icewake.source.internal.base.Faults;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
@@ -44,7 +45,7 @@ final class Retries {
 
   /** The pause before the next attempt, or nothing if it is time to give up. */
   Optional<Duration> after(Throwable failure) {
-    if (Causes.refusal(failure).isPresent()) {
+    if (Faults.refusal(failure).isPresent()) {
       return Optional.empty();
     }
     boolean outage = isOutage(failure);

@@ -2,7 +2,7 @@ package io.icewake.sink.internal.job;
 
 import io.icewake.sink.internal.replica.ReplicaOptions;
 import io.icewake.sink.internal.upkeep.Compaction;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Set;

@@ -1,6 +1,6 @@
 package io.icewake.sink.internal.job;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.util.HashMap;
 import java.util.Map;
 

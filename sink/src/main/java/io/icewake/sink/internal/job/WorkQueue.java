@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.job;
 
+import io.icewake.source.internal.base.Faults;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -63,7 +64,7 @@ final class WorkQueue {
   /** Takes back work that failed or whose reader was lost. */
   void retry(Work work, Throwable failure) {
     synchronized (this) {
-      if (++work.failures < ATTEMPTS && Causes.refusal(failure).isEmpty()) {
+      if (++work.failures < ATTEMPTS && Faults.refusal(failure).isEmpty()) {
         lane(work).addFirst(work);
         return;
       }

@@ -27,7 +27,7 @@ public final class ReplicaMeters implements AutoCloseable {
   private final Tags tags;
   private final MetricGroup owned;
   private final MetricGroup flink;
-  private final Lag lag;
+  private final LagGauge lag;
   private final AtomicLong behind = new AtomicLong();
   private final Counter commits;
   private final Counter rows;
@@ -43,7 +43,7 @@ public final class ReplicaMeters implements AutoCloseable {
     tags = Tags.of("table", source, "target", target);
     owned = parent.addGroup("target", target);
     flink = owned.addGroup("table", source);
-    lag = new Lag(interval, System::nanoTime);
+    lag = new LagGauge(interval, System::nanoTime);
     gauge(
         "lag.seconds",
         "Age of the oldest source commit that the replica lacks",

@@ -1,7 +1,8 @@
 package io.icewake.sink.internal.replica;
 
-import io.icewake.source.internal.Columns;
-import io.icewake.source.internal.Refusal;
+import io.icewake.sink.internal.filter.RowFilter;
+import io.icewake.source.internal.base.Columns;
+import io.icewake.source.internal.base.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -1,6 +1,6 @@
 package io.icewake.sink.internal.replica;
 
-import io.icewake.source.internal.plan.Monitor;
+import io.icewake.source.internal.plan.WindowChooser;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -47,7 +47,7 @@ final class Lag {
     if (head != null) {
       for (Snapshot snapshot : SnapshotUtil.ancestorsOf(head.snapshotId(), source::snapshot)) {
         if (reached != null
-            && (snapshot.equals(reached) || Monitor.AGE.compare(snapshot, reached) < 0)) {
+            && (snapshot.equals(reached) || WindowChooser.AGE.compare(snapshot, reached) < 0)) {
           break;
         }
         behind++;

@@ -6,7 +6,7 @@ import io.icewake.sink.internal.schema.CarriedProperties;
 import io.icewake.sink.internal.schema.FilesLayout;
 import io.icewake.sink.internal.schema.Layout;
 import io.icewake.sink.internal.schema.RowsLayout;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package io.icewake.sink.internal.replica;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

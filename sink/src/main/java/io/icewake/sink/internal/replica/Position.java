@@ -1,6 +1,6 @@
 package io.icewake.sink.internal.replica;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.Snapshots;
 import io.icewake.source.internal.plan.Window;
 import io.icewake.source.internal.plan.WindowPlanner;

@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.replica;
 
+import io.icewake.sink.internal.filter.RowFilter;
 import java.io.Serializable;
 import java.util.List;
 import java.util.UUID;

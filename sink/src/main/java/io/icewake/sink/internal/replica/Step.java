@@ -7,12 +7,12 @@ import io.icewake.sink.internal.rows.RowsWindow;
 import io.icewake.sink.internal.schema.FieldIds;
 import io.icewake.sink.internal.schema.Layout;
 import io.icewake.sink.internal.work.WindowWork;
-import io.icewake.source.internal.Refusal;
-import io.icewake.source.internal.plan.Monitor;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.PassThrough;
 import io.icewake.source.internal.plan.PlanOptions;
 import io.icewake.source.internal.plan.PositionExpired;
 import io.icewake.source.internal.plan.Window;
+import io.icewake.source.internal.plan.WindowChooser;
 import io.icewake.source.internal.plan.WindowPlan;
 import io.icewake.source.internal.plan.WindowPlanner;
 import java.util.Collections;
@@ -134,7 +134,7 @@ record Step(Survey survey, Layout layout, Window window, boolean loads, boolean 
       Survey survey, Table target, ReplicaOptions options, WindowPlanner planner) {
     boolean skipCompactions = survey.definition().mode() == Mode.ROWS && !options.neverSkip();
     try {
-      return new Monitor(planner, MAX_COMMITS_PER_WINDOW, skipCompactions)
+      return new WindowChooser(planner, MAX_COMMITS_PER_WINDOW, skipCompactions)
           .keepingAppendsApart()
           .next(survey.source(), survey.positionId(), survey.head());
     } catch (PositionExpired e) {

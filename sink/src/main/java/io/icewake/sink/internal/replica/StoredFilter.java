@@ -1,8 +1,8 @@
 package io.icewake.sink.internal.replica;
 
-import io.icewake.source.internal.Columns;
-import io.icewake.source.internal.Filters;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Columns;
+import io.icewake.source.internal.base.Filters;
+import io.icewake.source.internal.base.Refusal;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

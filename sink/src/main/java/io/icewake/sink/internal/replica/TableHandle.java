@@ -1,8 +1,8 @@
 package io.icewake.sink.internal.replica;
 
 import io.icewake.sink.internal.table.TableAddress;
-import io.icewake.source.internal.Refresh;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.plan.Refresh;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;

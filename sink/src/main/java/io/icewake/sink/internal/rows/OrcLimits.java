@@ -1,6 +1,6 @@
 package io.icewake.sink.internal.rows;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.read.RowModel;
 import java.time.Instant;
 import java.time.LocalDateTime;

@@ -1,7 +1,7 @@
 package io.icewake.sink.internal.schema;
 
 import io.icewake.sink.internal.commit.StagedOperations;
-import io.icewake.source.internal.Secrets;
+import io.icewake.source.internal.base.Secrets;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package io.icewake.sink.internal.schema;
 
-import io.icewake.source.internal.Columns;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Columns;
+import io.icewake.source.internal.base.Refusal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

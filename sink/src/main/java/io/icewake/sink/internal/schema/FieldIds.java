@@ -1,6 +1,6 @@
 package io.icewake.sink.internal.schema;
 
-import io.icewake.source.internal.Columns;
+import io.icewake.source.internal.base.Columns;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.icewake.sink.internal.schema;
 
 import io.icewake.sink.internal.commit.StagedOperations;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.Specs;
 import java.util.Comparator;
 import java.util.List;

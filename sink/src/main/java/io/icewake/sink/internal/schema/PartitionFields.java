@@ -1,8 +1,8 @@
 package io.icewake.sink.internal.schema;
 
 import io.icewake.sink.internal.commit.StagedOperations;
-import io.icewake.source.internal.Columns;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Columns;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.Specs;
 import java.util.ArrayList;
 import java.util.List;

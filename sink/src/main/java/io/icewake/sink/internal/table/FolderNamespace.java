@@ -1,7 +1,7 @@
 package io.icewake.sink.internal.table;
 
-import io.icewake.source.internal.Refusal;
-import io.icewake.source.internal.Secrets;
+import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.base.Secrets;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
 package io.icewake.sink.internal.table;
 
-import io.icewake.source.internal.Refusal;
-import io.icewake.source.internal.Secrets;
+import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.base.Secrets;
 import io.icewake.source.internal.table.BrokenMetadata;
 import io.icewake.source.internal.table.LockedOperations;
 import java.util.Map;

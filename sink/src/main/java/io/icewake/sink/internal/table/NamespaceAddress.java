@@ -11,7 +11,7 @@ public interface NamespaceAddress extends Serializable {
   /**
    * Lists the tables afresh, in order and by their last name.
    *
-   * @throws io.icewake.source.internal.Refusal if the namespace does not exist
+   * @throws io.icewake.source.internal.base.Refusal if the namespace does not exist
    */
   List<String> tableNames();
 

@@ -1,8 +1,8 @@
 package io.icewake.sink.internal.table;
 
-import io.icewake.source.internal.CatalogFailure;
-import io.icewake.source.internal.Refusal;
-import io.icewake.source.internal.Secrets;
+import io.icewake.source.internal.base.CatalogFailure;
+import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.base.Secrets;
 import io.icewake.source.internal.table.BrokenMetadata;
 import java.io.Serializable;
 import java.util.Map;

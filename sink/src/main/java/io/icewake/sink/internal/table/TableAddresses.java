@@ -1,6 +1,6 @@
 package io.icewake.sink.internal.table;
 
-import io.icewake.source.internal.Secrets;
+import io.icewake.source.internal.base.Secrets;
 import io.icewake.source.internal.table.Locations;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.catalog.TableIdentifier;

@@ -1,7 +1,7 @@
 package io.icewake.sink.internal.upkeep;
 
 import io.icewake.sink.internal.table.TableAddress;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;

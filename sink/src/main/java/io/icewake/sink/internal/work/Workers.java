@@ -8,8 +8,8 @@ public interface Workers {
   int parallelism();
 
   /**
-   * Has {@code WorkRunner.run} called on the bytes, at least once. The future holds what one such
-   * call returned or threw. Cancelling it drops work that has not begun.
+   * Has {@code PieceExecutor.run} called on the bytes, at least once. The future holds what one
+   * such call returned or threw. Cancelling it drops work that has not begun.
    */
   CompletableFuture<byte[]> submit(byte[] work);
 }

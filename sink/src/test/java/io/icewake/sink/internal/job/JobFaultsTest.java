@@ -11,6 +11,7 @@ import io.icewake.sink.Replication;
 import io.icewake.sink.internal.replica.ReplicaOptions;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
+import io.icewake.source.internal.base.Faults;
 import io.icewake.testing.SharedCluster;
 import io.icewake.testing.TestTable;
 import io.micrometer.core.instrument.Metrics;
@@ -176,7 +177,7 @@ class JobFaultsTest {
     soon().until(() -> before.stream().noneMatch(Thread::isAlive));
     released.countDown();
 
-    assertThat(Causes.refusal(catchThrowable(result::get)))
+    assertThat(Faults.refusal(catchThrowable(result::get)))
         .get()
         .asString()
         .contains("Something else changed the data");
@@ -208,8 +209,8 @@ class JobFaultsTest {
 
     Throwable failure = catchThrowable(env::execute);
 
-    assertThat(Causes.describe(failure)).contains(missing.getFileName().toString());
-    assertThat(Causes.refusal(failure)).isEmpty();
+    assertThat(Faults.describe(failure)).contains(missing.getFileName().toString());
+    assertThat(Faults.refusal(failure)).isEmpty();
     assertThat(TestTable.load(target).rows()).isEmpty();
   }
 
@@ -221,7 +222,7 @@ class JobFaultsTest {
 
     source.table().updateSchema().deleteColumn("data").commit();
 
-    assertThat(Causes.refusal(catchThrowable(result::get))).isPresent();
+    assertThat(Faults.refusal(catchThrowable(result::get))).isPresent();
   }
 
   private Replication replication() {

@@ -2,7 +2,7 @@ package io.icewake.sink.internal.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.io.FileNotFoundException;
 import java.net.ConnectException;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package io.icewake.sink.internal.replica;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.testing.TestTable;
 import java.io.IOException;
 import java.io.InputStream;

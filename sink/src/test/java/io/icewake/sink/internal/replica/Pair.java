@@ -8,9 +8,9 @@ import static org.mockito.Mockito.mock;
 
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
-import io.icewake.sink.internal.work.WorkRunner;
+import io.icewake.sink.internal.work.PieceExecutor;
 import io.icewake.sink.internal.work.Workers;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.testing.Rows;
 import io.icewake.testing.TestTable;
 import java.io.IOException;
@@ -31,7 +31,7 @@ final class Pair implements ReplicaListener, Workers {
   final TestTable source;
   final List<ReplicaCommit> commits = new ArrayList<>();
   private final Path targetFolder;
-  private final WorkRunner runner = new WorkRunner();
+  private final PieceExecutor runner = new PieceExecutor();
   private Replicator replicator;
   private TableAddress targetAddress;
   private Runnable afterNextPiece = () -> {};

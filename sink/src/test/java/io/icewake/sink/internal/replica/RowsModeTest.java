@@ -5,6 +5,7 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icewake.sink.internal.filter.RowFilter;
 import io.icewake.testing.Rows;
 import io.icewake.testing.TestTable;
 import java.io.IOException;

@@ -3,8 +3,8 @@ package io.icewake.sink.internal.table;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.icewake.source.internal.Refusal;
-import io.icewake.source.internal.Secrets;
+import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.base.Secrets;
 import io.icewake.testing.TestTable;
 import java.nio.file.Path;
 import java.util.Map;

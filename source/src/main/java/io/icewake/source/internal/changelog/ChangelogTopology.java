@@ -1,6 +1,6 @@
 package io.icewake.source.internal.changelog;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.changelog.pair.PairOperator;
 import io.icewake.source.internal.changelog.rows.Chunk;
 import io.icewake.source.internal.changelog.spec.ChangelogOptions;

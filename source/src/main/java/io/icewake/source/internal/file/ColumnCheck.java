@@ -1,6 +1,6 @@
 package io.icewake.source.internal.file;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.file.FileColumn.Encoding;
 import java.util.HashMap;
 import java.util.HashSet;

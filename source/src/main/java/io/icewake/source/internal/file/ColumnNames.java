@@ -1,6 +1,6 @@
 package io.icewake.source.internal.file;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

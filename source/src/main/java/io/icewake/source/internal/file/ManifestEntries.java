@@ -1,6 +1,6 @@
 package io.icewake.source.internal.file;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.Spliterator;

@@ -1,6 +1,7 @@
 package io.icewake.source.internal.file;
 
-import io.icewake.source.internal.Columns;
+import io.icewake.source.internal.base.Columns;
+import io.icewake.source.internal.base.Refusal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package io.icewake.source.internal.plan;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.MemoryBudget.Lease;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,12 +19,12 @@ import org.apache.iceberg.Table;
  * reach. A merge of manifests moves every file of a table, so the others are never held as entries.
  */
 final class DataDiff {
-  private static final long MAX_PLAN_BYTES = Runtime.getRuntime().maxMemory() / 2;
+
   private static final long FINGERPRINT_BYTES = 80;
 
   private final Table table;
   private final Manifests manifests;
-  private final Pruner pruner;
+  private final FilePruner pruner;
   private final Reach reach;
   private final boolean rangesOfRemoved;
   private final Manifests.Detail keptDetail;
@@ -32,14 +32,20 @@ final class DataDiff {
   private final Difference<Entry<DataFile>> found =
       new Difference<>(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
   private final Map<Partition, Integer> partitionNumbers = new HashMap<>();
-  private long planBytes;
+  private final Lease lease;
 
   /** The ranges of the columns in {@code rangeIds} are decoded, for the reach to judge by. */
   DataDiff(
-      Table table, PlanOptions options, Manifests manifests, Reach reach, Set<Integer> rangeIds) {
+      Table table,
+      PlanOptions options,
+      Manifests manifests,
+      Reach reach,
+      Set<Integer> rangeIds,
+      Lease lease) {
+    this.lease = lease;
     this.table = table;
     this.manifests = manifests;
-    this.pruner = new Pruner(table, options);
+    this.pruner = new FilePruner(table, options);
     this.reach = reach;
     this.rangesOfRemoved = options.keyScope() != null;
     this.keptDetail = new Manifests.Detail(rangeIds, false);
@@ -150,14 +156,8 @@ final class DataDiff {
     }
   }
 
-  /** Refuses a plan that outgrows the heap before it does. */
   private void charge(long bytes) {
-    planBytes += bytes;
-    if (planBytes > MAX_PLAN_BYTES) {
-      throw new Refusal(
-          "Cannot plan %s: the files of one window take more than half the heap (%d MB). Give the JVM or the JobManager more heap, or compact the table",
-          table.name(), MAX_PLAN_BYTES >> 20);
-    }
+    lease.charge(bytes, table.name());
   }
 
   private boolean take(Map<UUID, Integer> unmatched, DataFile file) {

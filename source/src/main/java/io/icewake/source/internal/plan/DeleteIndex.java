@@ -1,6 +1,6 @@
 package io.icewake.source.internal.plan;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.file.DeleteScope;
 import io.icewake.source.internal.file.ValueRange;
 import java.util.ArrayList;

@@ -89,7 +89,7 @@ final class Manifests {
   }
 
   /** A load reads every file that it plans, and so can afford to check the bounds of each. */
-  static Manifests ofLoad(Table table, Pruner pruner) {
+  static Manifests ofLoad(Table table, FilePruner pruner) {
     return new Manifests(table, true, pruner::mayMatch);
   }
 

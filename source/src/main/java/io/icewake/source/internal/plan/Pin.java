@@ -1,6 +1,6 @@
 package io.icewake.source.internal.plan;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.table.LockedOperations;
 import java.util.List;
 import java.util.Objects;

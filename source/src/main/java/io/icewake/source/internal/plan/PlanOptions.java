@@ -1,5 +1,6 @@
 package io.icewake.source.internal.plan;
 
+import io.icewake.serializers.internal.TwinTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.Expression;
 import org.jspecify.annotations.Nullable;

@@ -4,6 +4,7 @@ import io.icewake.serializers.internal.ChangeTask;
 import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.serializers.internal.KeyDeleteTask;
 import io.icewake.serializers.internal.TwinTask;
+import io.icewake.source.internal.base.MemoryBudget.Lease;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -36,13 +37,16 @@ final class SnapshotDiff {
   private final List<ManifestFile> after;
   private final Difference<ManifestFile> lists;
   private final Manifests manifests;
+  private final Lease lease;
 
   SnapshotDiff(
       Table table,
       Window window,
       PlanOptions options,
       List<ManifestFile> before,
-      List<ManifestFile> after) {
+      List<ManifestFile> after,
+      Lease lease) {
+    this.lease = lease;
     this.table = table;
     this.window = window;
     this.options = options;
@@ -51,13 +55,19 @@ final class SnapshotDiff {
     this.lists = Difference.of(before, after, Manifests.Identity::of);
     this.manifests =
         window.from() == null
-            ? Manifests.ofLoad(table, new Pruner(table, options))
+            ? Manifests.ofLoad(table, new FilePruner(table, options))
             : new Manifests(table);
   }
 
   FileChanges files() {
     Difference<Entry<DataFile>> data =
-        new DataDiff(table, options, manifests, new DeleteIndex(List.of(), table.specs()), Set.of())
+        new DataDiff(
+                table,
+                options,
+                manifests,
+                new DeleteIndex(List.of(), table.specs()),
+                Set.of(),
+                lease)
             .between(lists);
     Difference<Entry<DeleteFile>> deletes = deleteDifference(manifests::deletesWithoutRanges);
     return new FileChanges(
@@ -79,7 +89,13 @@ final class SnapshotDiff {
             .toList();
     Set<Integer> rangeIds = rangeIds(deletes.changed());
     Difference<Entry<DataFile>> data =
-        new DataDiff(table, options, manifests, new DeleteIndex(toResolve, table.specs()), rangeIds)
+        new DataDiff(
+                table,
+                options,
+                manifests,
+                new DeleteIndex(toResolve, table.specs()),
+                rangeIds,
+                lease)
             .between(lists);
     List<Entry<DataFile>> kept = data.kept();
 
@@ -142,7 +158,7 @@ final class SnapshotDiff {
             .filter(manifest -> specs.contains(table.specs().get(manifest.partitionSpecId())))
             .toList();
     List<Entry<DataFile>> reached =
-        new DataDiff(table, options, manifests, new TwinFiles(dying, scope, specs), rangeIds)
+        new DataDiff(table, options, manifests, new TwinFiles(dying, scope, specs), rangeIds, lease)
             .reachedIn(searched);
     List<Entry<DataFile>> kept = Difference.of(added, reached, Entry::identity).added();
     if (kept.isEmpty()) {

@@ -1,5 +1,7 @@
 package io.icewake.source.internal.plan;
 
+import io.icewake.source.internal.base.MemoryBudget;
+import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.file.ManifestLists;
 import java.util.List;
 import java.util.Map;
@@ -20,20 +22,35 @@ public final class WindowPlanner {
   private @Nullable Snapshot lastRead;
   private List<ManifestFile> lastList = List.of();
 
+  /** For a plan that is not kept. */
   public WindowPlan plan(Table table, Window window, PlanOptions options) {
+    try (Lease lease = MemoryBudget.shared().forBriefPlan()) {
+      return plan(table, window, options, lease);
+    }
+  }
+
+  public WindowPlan plan(Table table, Window window, PlanOptions options, Lease lease) {
     if (Objects.equals(window.from(), window.to())) {
       return new WindowPlan(List.of(), List.of());
     }
     List<ManifestFile> before = manifests(table, window.from());
-    return new SnapshotDiff(table, window, options, before, manifests(table, window.to())).plan();
+    return new SnapshotDiff(table, window, options, before, manifests(table, window.to()), lease)
+        .plan();
   }
 
   /** The files that only one end of the window holds. */
   public FileChanges files(Table table, Window window) {
+    try (Lease lease = MemoryBudget.shared().forBriefPlan()) {
+      return files(table, window, lease);
+    }
+  }
+
+  public FileChanges files(Table table, Window window, Lease lease) {
     PlanOptions options =
         new PlanOptions(table.schema(), Expressions.alwaysTrue(), PassThrough.none());
     List<ManifestFile> before = manifests(table, window.from());
-    return new SnapshotDiff(table, window, options, before, manifests(table, window.to())).files();
+    return new SnapshotDiff(table, window, options, before, manifests(table, window.to()), lease)
+        .files();
   }
 
   /** Whether the window's commits are all compactions, and so may be trusted to change no row. */

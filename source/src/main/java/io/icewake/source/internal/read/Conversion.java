@@ -2,7 +2,7 @@ package io.icewake.source.internal.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.file.Projection;
 import io.icewake.source.internal.file.StoredFile;
 import java.math.BigDecimal;

@@ -1,6 +1,6 @@
 package io.icewake.source.internal.read;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;

@@ -1,6 +1,6 @@
 package io.icewake.source.internal.read;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.read.KeyTable.Span;
 import java.util.HashMap;
 import java.util.List;

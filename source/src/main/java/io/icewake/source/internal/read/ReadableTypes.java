@@ -1,6 +1,6 @@
 package io.icewake.source.internal.read;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileFormat;

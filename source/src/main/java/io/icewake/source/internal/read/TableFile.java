@@ -1,6 +1,6 @@
 package io.icewake.source.internal.read;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.file.Projection;
 import io.icewake.source.internal.file.ReadFailure;
 import io.icewake.source.internal.file.StoredFile;
@@ -61,7 +61,7 @@ final class TableFile {
     checkRowCount(stored().rowCount());
     Expression pruning =
         hint.op() != Expression.Operation.TRUE && canPrune(columns)
-            ? Pruning.safePart(hint, columns, spec, file)
+            ? RowGroupPruner.safePart(hint, columns, spec, file)
             : Expressions.alwaysTrue();
     boolean prunes = pruning.op() != Expression.Operation.TRUE;
     Schema read = prunes ? TypeUtil.join(columns, RowGroups.POSITION) : columns;

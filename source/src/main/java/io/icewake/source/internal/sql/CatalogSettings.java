@@ -1,6 +1,6 @@
 package io.icewake.source.internal.sql;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.io.File;
 import java.util.HashMap;
 import java.util.List;

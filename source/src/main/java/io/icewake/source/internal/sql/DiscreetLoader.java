@@ -1,7 +1,7 @@
 package io.icewake.source.internal.sql;
 
-import io.icewake.source.internal.CatalogFailure;
-import io.icewake.source.internal.Secrets;
+import io.icewake.source.internal.base.CatalogFailure;
+import io.icewake.source.internal.base.Secrets;
 import java.io.IOException;
 import java.util.function.Supplier;
 import org.apache.iceberg.Table;

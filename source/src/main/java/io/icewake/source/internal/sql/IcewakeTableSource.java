@@ -1,7 +1,7 @@
 package io.icewake.source.internal.sql;
 
 import io.icewake.source.Changelog;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.changelog.ChangelogTopology;
 import io.icewake.source.internal.changelog.spec.ChangelogOptions;
 import io.icewake.source.internal.changelog.spec.ChangelogRequest;

@@ -2,8 +2,8 @@ package io.icewake.source.internal.sql;
 
 import static org.apache.flink.configuration.ConfigOptions.key;
 
-import io.icewake.source.internal.Refusal;
-import io.icewake.source.internal.Secrets;
+import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.base.Secrets;
 import io.icewake.source.internal.changelog.spec.ChangelogOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
 package io.icewake.source.internal.table;
 
-import io.icewake.source.internal.Refusal;
-import io.icewake.source.internal.Secrets;
+import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.base.Secrets;
 import io.icewake.source.internal.file.ReadFailure;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;

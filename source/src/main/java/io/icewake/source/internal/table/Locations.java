@@ -1,6 +1,6 @@
 package io.icewake.source.internal.table;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;

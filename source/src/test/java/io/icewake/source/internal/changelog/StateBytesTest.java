@@ -7,7 +7,7 @@ import io.icewake.source.internal.changelog.enumerator.EnumeratorState;
 import io.icewake.source.internal.changelog.rows.Chunk;
 import io.icewake.source.internal.changelog.rows.RowEncoder;
 import io.icewake.source.internal.changelog.split.ChangeSplit;
-import io.icewake.source.internal.changelog.split.Stamp;
+import io.icewake.source.internal.changelog.split.WindowHeader;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
@@ -17,7 +17,8 @@ import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.api.Test;
 
 class StateBytesTest {
-  private static final Stamp STAMP = new Stamp(2, 1, null, -3L, 4, Stamp.Content.KEYS, 5);
+  private static final WindowHeader STAMP =
+      new WindowHeader(2, 1, null, -3L, 4, WindowHeader.Content.KEYS, 5);
   private static final String STAMP_HEX =
       "0000000000000002"
           + "0000000000000001"

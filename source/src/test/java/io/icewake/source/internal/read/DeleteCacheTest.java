@@ -4,7 +4,7 @@ import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.testing.TestTable;
 import java.nio.file.Path;
 import java.util.ArrayList;

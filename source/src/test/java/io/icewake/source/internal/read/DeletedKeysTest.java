@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icewake.serializers.internal.KeyDeleteTask;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.testing.TestTable;
 import io.icewake.testing.Values;
 import java.nio.file.Path;

@@ -1,14 +1,14 @@
 package io.icewake.source.internal.changelog.enumerator;
 
 import io.icewake.serializers.internal.DataChangeTask;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.changelog.spec.ChangelogOptions;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
 import io.icewake.source.internal.changelog.spec.Range;
 import io.icewake.source.internal.changelog.spec.Stop;
 import io.icewake.source.internal.changelog.split.ChangeSplit;
 import io.icewake.source.internal.changelog.split.Signal;
-import io.icewake.source.internal.changelog.split.Stamp;
+import io.icewake.source.internal.changelog.split.WindowHeader;
 import io.icewake.source.internal.plan.PositionExpired;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -77,8 +77,8 @@ public final class ChangelogEnumerator
     lastNumber = state.lastNumber();
     unassigned.addAll(state.unassigned());
     restorePoint = new Checkpoint(lastNumber, position, hold);
-    TableFollower follower =
-        new TableFollower(
+    ChangelogPlanner follower =
+        new ChangelogPlanner(
             spec, position, fingerprint, lastNumber == 0 ? spec.range().load() : null);
     lookahead = new Lookahead(spec, context, follower, this::advance, this::positionExpired);
   }
@@ -206,7 +206,7 @@ public final class ChangelogEnumerator
   }
 
   private void announce() {
-    long emitted = oldestOpen().map(Stamp::previous).orElse(lastNumber);
+    long emitted = oldestOpen().map(WindowHeader::previous).orElse(lastNumber);
     openNumbers.removeIf(number -> number <= emitted);
     if (emitted > announced) {
       announced = emitted;
@@ -217,11 +217,11 @@ public final class ChangelogEnumerator
     }
   }
 
-  private Optional<Stamp> oldestOpen() {
+  private Optional<WindowHeader> oldestOpen() {
     return Stream.concat(
             Stream.ofNullable(unassigned.peek()).map(ChangeSplit::stamp),
             readers.values().stream().flatMap(reading -> Stream.ofNullable(reading.oldest())))
-        .min(Comparator.comparingLong(Stamp::number));
+        .min(Comparator.comparingLong(WindowHeader::number));
   }
 
   private void openWindows() {
@@ -231,8 +231,8 @@ public final class ChangelogEnumerator
       fingerprint = window.fingerprint();
       if (!window.splits().isEmpty()) {
         long number = Math.max(lastNumber + 1, window.commitMillis());
-        Stamp stamp =
-            new Stamp(
+        WindowHeader stamp =
+            new WindowHeader(
                 number,
                 lastNumber,
                 window.from(),
@@ -261,7 +261,7 @@ public final class ChangelogEnumerator
         && (oldestOpen().isEmpty()
             || (!isPinned()
                 && openNumbers.size() < context.currentParallelism()
-                && (window.content() != Stamp.Content.INSERTS
+                && (window.content() != WindowHeader.Content.INSERTS
                     || window.bytes() <= MAX_OVERTAKING_INSERT_BYTES)));
   }
 

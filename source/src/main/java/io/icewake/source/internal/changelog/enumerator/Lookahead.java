@@ -6,7 +6,7 @@ import static io.icewake.source.internal.changelog.spec.ChangelogOptions.NET_CHA
 
 import io.icewake.serializers.internal.ChangeTask;
 import io.icewake.serializers.internal.DataChangeTask;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
 import io.icewake.source.internal.changelog.spec.Stop;
 import io.icewake.source.internal.plan.PositionExpired;
@@ -42,7 +42,7 @@ final class Lookahead implements AutoCloseable {
 
   private final ChangelogSpec spec;
   private final SplitEnumeratorContext<?> context;
-  private final TableFollower follower;
+  private final ChangelogPlanner follower;
   private final Runnable onProgress;
   private final Function<PositionExpired, RuntimeException> onExpiry;
   private final ScheduledExecutorService thread =
@@ -59,7 +59,7 @@ final class Lookahead implements AutoCloseable {
   Lookahead(
       ChangelogSpec spec,
       SplitEnumeratorContext<?> context,
-      TableFollower follower,
+      ChangelogPlanner follower,
       Runnable onProgress,
       Function<PositionExpired, RuntimeException> onExpiry) {
     this.spec = spec;

@@ -5,7 +5,7 @@ import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.serializers.internal.KeyDeleteTask;
 import io.icewake.serializers.internal.TwinTask;
 import io.icewake.source.internal.changelog.spec.Range;
-import io.icewake.source.internal.changelog.split.Stamp;
+import io.icewake.source.internal.changelog.split.WindowHeader;
 import io.icewake.source.internal.plan.Snapshots;
 import io.icewake.source.internal.plan.Splits;
 import io.icewake.source.internal.plan.Window;
@@ -30,7 +30,7 @@ record PlannedWindow(
     @Nullable Long to,
     @Nullable String fingerprint,
     long commitMillis,
-    Stamp.Content content,
+    WindowHeader.Content content,
     int tableVersion,
     List<List<ChangeTask>> splits,
     Map<String, List<DataChangeTask>> kept) {
@@ -38,12 +38,12 @@ record PlannedWindow(
 
   static PlannedWindow of(
       Table table, Window window, WindowPlan plan, long splitBytes, int parallelism) {
-    Stamp.Content content =
+    WindowHeader.Content content =
         plan.insertsOnly()
-            ? Stamp.Content.INSERTS
+            ? WindowHeader.Content.INSERTS
             : plan.tasks().stream().anyMatch(KeyDeleteTask.class::isInstance)
-                ? Stamp.Content.KEYS
-                : Stamp.Content.ROWS;
+                ? WindowHeader.Content.KEYS
+                : WindowHeader.Content.ROWS;
     int tableVersion =
         Objects.hash(
             List.copyOf(table.schemas().keySet()),

@@ -1,7 +1,7 @@
 package io.icewake.source.internal.changelog.pair;
 
 import io.icewake.source.internal.changelog.spec.MetadataColumn;
-import io.icewake.source.internal.changelog.split.Stamp;
+import io.icewake.source.internal.changelog.split.WindowHeader;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.table.data.GenericRowData;
@@ -24,7 +24,7 @@ final class Events {
   }
 
   /** Takes over the row. */
-  void emit(RowKind kind, BinaryRowData row, Stamp stamp) {
+  void emit(RowKind kind, BinaryRowData row, WindowHeader stamp) {
     if (metadata.isEmpty()) {
       row.setRowKind(kind);
       output.accept(row);
@@ -37,7 +37,7 @@ final class Events {
     output.accept(new JoinedRowData(kind, row, values));
   }
 
-  private static @Nullable Object value(MetadataColumn column, RowKind kind, Stamp stamp) {
+  private static @Nullable Object value(MetadataColumn column, RowKind kind, WindowHeader stamp) {
     return switch (column) {
       case CHANGE_TYPE -> StringData.fromString(kind.name());
       case COMMIT_SNAPSHOT_ID -> stamp.to();

@@ -1,7 +1,7 @@
 package io.icewake.source.internal.changelog.pair;
 
 import io.icewake.source.internal.changelog.rows.Chunk;
-import io.icewake.source.internal.changelog.split.Stamp;
+import io.icewake.source.internal.changelog.split.WindowHeader;
 import java.util.Collection;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -18,7 +18,7 @@ final class HeldWindows {
 
   private final ChunkStore store;
   private final int arity;
-  private final NavigableMap<Long, Map<Integer, Pile>> windows = new TreeMap<>();
+  private final NavigableMap<Long, Map<Integer, BucketBuffer>> windows = new TreeMap<>();
   private long looseBytes;
 
   HeldWindows(ChunkStore store, int arity, int layout) throws Exception {
@@ -26,13 +26,13 @@ final class HeldWindows {
     this.arity = arity;
     store.restore(
         (id, chunk) -> {
-          Stamp stamp = Chunk.stamp(chunk);
+          WindowHeader stamp = Chunk.stamp(chunk);
           stamp.checkLayout(layout);
           pile(stamp, Chunk.key(chunk)).addStored(id, chunk.length);
         });
   }
 
-  void add(Stamp stamp, byte[] chunk) {
+  void add(WindowHeader stamp, byte[] chunk) {
     pile(stamp, Chunk.key(chunk)).add(chunk);
     looseBytes += chunk.length;
     if (looseBytes > MAX_LOOSE_BYTES) {
@@ -41,18 +41,18 @@ final class HeldWindows {
   }
 
   void spill() {
-    windows.values().forEach(piles -> piles.values().forEach(Pile::spill));
+    windows.values().forEach(piles -> piles.values().forEach(BucketBuffer::spill));
     looseBytes = 0;
   }
 
   /** Gives up the piles of the oldest windows, for as long as they are ready. */
-  void release(Predicate<Stamp> isReady, Consumer<Pile> consumer) {
+  void release(Predicate<WindowHeader> isReady, Consumer<BucketBuffer> consumer) {
     while (!windows.isEmpty()) {
-      Collection<Pile> piles = windows.firstEntry().getValue().values();
+      Collection<BucketBuffer> piles = windows.firstEntry().getValue().values();
       if (!isReady.test(piles.iterator().next().stamp())) {
         return;
       }
-      for (Pile pile : piles) {
+      for (BucketBuffer pile : piles) {
         looseBytes -= pile.looseBytes();
         consumer.accept(pile);
         pile.discard();
@@ -61,9 +61,9 @@ final class HeldWindows {
     }
   }
 
-  private Pile pile(Stamp stamp, int key) {
+  private BucketBuffer pile(WindowHeader stamp, int key) {
     return windows
         .computeIfAbsent(stamp.number(), number -> new TreeMap<>())
-        .computeIfAbsent(key, absent -> new Pile(store, arity, key, stamp));
+        .computeIfAbsent(key, absent -> new BucketBuffer(store, arity, key, stamp));
   }
 }

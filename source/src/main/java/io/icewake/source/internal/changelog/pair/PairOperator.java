@@ -1,12 +1,12 @@
 package io.icewake.source.internal.changelog.pair;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.changelog.rows.Chunk;
 import io.icewake.source.internal.changelog.rows.Keys;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
 import io.icewake.source.internal.changelog.spec.Checkpoints;
 import io.icewake.source.internal.changelog.spec.Stop;
-import io.icewake.source.internal.changelog.split.Stamp;
+import io.icewake.source.internal.changelog.split.WindowHeader;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -53,8 +53,8 @@ public final class PairOperator extends AbstractStreamOperator<RowData>
   @Override
   public void processElement(StreamRecord<byte[]> element) {
     byte[] chunk = element.getValue();
-    Stamp stamp = Chunk.stamp(chunk);
-    if (stamp.content() == Stamp.Content.INSERTS && isReady(stamp)) {
+    WindowHeader stamp = Chunk.stamp(chunk);
+    if (stamp.content() == WindowHeader.Content.INSERTS && isReady(stamp)) {
       Chunk.forEach(chunk, arity, (row, inserted) -> events.emit(RowKind.INSERT, row, stamp));
     } else {
       held.add(stamp, chunk);
@@ -77,8 +77,8 @@ public final class PairOperator extends AbstractStreamOperator<RowData>
     held.spill();
   }
 
-  private boolean isReady(Stamp stamp) {
+  private boolean isReady(WindowHeader stamp) {
     return emitted
-        >= (stamp.content() == Stamp.Content.INSERTS ? stamp.previous() : stamp.number());
+        >= (stamp.content() == WindowHeader.Content.INSERTS ? stamp.previous() : stamp.number());
   }
 }

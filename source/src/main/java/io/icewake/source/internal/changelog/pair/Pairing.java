@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.icewake.source.internal.changelog.rows.Changes;
 import io.icewake.source.internal.changelog.rows.Keys;
-import io.icewake.source.internal.changelog.split.Stamp;
+import io.icewake.source.internal.changelog.split.WindowHeader;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -58,9 +58,9 @@ final class Pairing {
     this.events = events;
   }
 
-  void release(Pile pile) {
-    Stamp stamp = pile.stamp();
-    if (stamp.content() == Stamp.Content.INSERTS) {
+  void release(BucketBuffer pile) {
+    WindowHeader stamp = pile.stamp();
+    if (stamp.content() == WindowHeader.Content.INSERTS) {
       pile.forEach((row, inserted) -> events.emit(RowKind.INSERT, row.copy(), stamp));
     } else if (pile.bytes() <= MAX_IN_MEMORY_BYTES) {
       pair(cancels(stamp) ? net(pile) : pile, stamp);
@@ -70,11 +70,11 @@ final class Pairing {
   }
 
   /** A key-only delete also hits a row that was carried over, so that row must be sent again. */
-  private static boolean cancels(Stamp stamp) {
-    return stamp.content() != Stamp.Content.KEYS;
+  private static boolean cancels(WindowHeader stamp) {
+    return stamp.content() != WindowHeader.Content.KEYS;
   }
 
-  private void releaseInParts(Pile pile, int partCount) {
+  private void releaseInParts(BucketBuffer pile, int partCount) {
     // With no key nothing is tallied, and one part has every delete ahead of every insert.
     Scatter byKey = new Scatter(pile, keys.exist() ? partCount : 1, row -> keys.of(row).hashCode());
     if (cancels(pile.stamp())) {
@@ -135,7 +135,7 @@ final class Pairing {
   }
 
   /** Emits deletes before inserts, so that a consumer by key ends with the new row. */
-  private void pair(Changes changes, Stamp stamp) {
+  private void pair(Changes changes, WindowHeader stamp) {
     Map<BinaryRowData, Tally> tallies = keys.exist() ? tally(changes) : Map.of();
     changes.forEach(
         (row, inserted) -> {
@@ -169,7 +169,7 @@ final class Pairing {
     return tallies;
   }
 
-  private void emitDelete(BinaryRowData row, @Nullable Tally tally, Stamp stamp) {
+  private void emitDelete(BinaryRowData row, @Nullable Tally tally, WindowHeader stamp) {
     if (tally != null) {
       if (upsert ? tally.inserts > 0 || tally.retracted : tally.isUpdate()) {
         return;
@@ -179,7 +179,7 @@ final class Pairing {
     events.emit(RowKind.DELETE, row.copy(), stamp);
   }
 
-  private void emitInsert(BinaryRowData row, @Nullable Tally tally, Stamp stamp) {
+  private void emitInsert(BinaryRowData row, @Nullable Tally tally, WindowHeader stamp) {
     if (tally == null || !(upsert || tally.isUpdate())) {
       events.emit(RowKind.INSERT, row.copy(), stamp);
       return;

@@ -14,12 +14,12 @@ final class Scatter implements Changes.Visitor {
   private static final int ALL_BUFFERS_BYTES = 8 << 20;
   private static final int MIN_BUFFER_BYTES = 4 << 10;
 
-  private final List<Pile> parts;
+  private final List<BucketBuffer> parts;
   private final List<Chunk.Builder> buffers;
   private final ToIntFunction<BinaryRowData> hash;
   private final int bufferBytes;
 
-  Scatter(Pile whole, int partCount, ToIntFunction<BinaryRowData> hash) {
+  Scatter(BucketBuffer whole, int partCount, ToIntFunction<BinaryRowData> hash) {
     this.parts = Stream.generate(whole::sibling).limit(partCount).toList();
     this.buffers = Stream.generate(Chunk.Builder::new).limit(partCount).toList();
     this.hash = hash;
@@ -41,7 +41,7 @@ final class Scatter implements Changes.Visitor {
   /** Hands over one part after another, and leaves nothing in state. */
   void drain(Consumer<Changes> consumer) {
     for (int part = 0; part < parts.size(); part++) {
-      Pile pile = parts.get(part);
+      BucketBuffer pile = parts.get(part);
       pile.add(buffers.get(part));
       consumer.accept(pile);
       pile.discard();

@@ -3,7 +3,7 @@ package io.icewake.source.internal.changelog.reader;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
 import io.icewake.source.internal.changelog.split.ChangeSplit;
 import io.icewake.source.internal.changelog.split.Signal;
-import io.icewake.source.internal.changelog.split.Stamp;
+import io.icewake.source.internal.changelog.split.WindowHeader;
 import io.icewake.source.internal.file.ReadFailure;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -21,12 +21,12 @@ import org.jspecify.annotations.Nullable;
 /** Reads splits on the fetcher thread, so that barriers pass while a file is being opened. */
 final class BatchFetcher implements SplitReader<Batch, ChangeSplit> {
   private final ReaderTable table;
-  private final Foresight foresight;
+  private final DeletedRowCache foresight;
   private final Buckets buckets;
   private final Queue<ChangeSplit> waiting = new PriorityQueue<>(ChangeSplit.ORDER);
   private @Nullable SplitCursor cursor;
 
-  BatchFetcher(ChangelogSpec spec, ReaderTable table, Foresight foresight) {
+  BatchFetcher(ChangelogSpec spec, ReaderTable table, DeletedRowCache foresight) {
     this.foresight = foresight;
     this.table = table;
     this.buckets = new Buckets(spec);
@@ -69,7 +69,7 @@ final class BatchFetcher implements SplitReader<Batch, ChangeSplit> {
     try {
       return current.next(buckets);
     } catch (IOException | RuntimeException e) {
-      Stamp window = current.split().stamp();
+      WindowHeader window = current.split().stamp();
       Optional<Long> expired = isMissingFile(e) ? table.expired(window) : Optional.empty();
       if (expired.isPresent()) {
         throw new WindowExpired(new Signal.Expired(window, expired.get()), e);

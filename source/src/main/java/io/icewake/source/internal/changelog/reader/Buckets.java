@@ -4,7 +4,7 @@ import io.icewake.source.internal.changelog.rows.Chunk;
 import io.icewake.source.internal.changelog.rows.Keys;
 import io.icewake.source.internal.changelog.rows.RowEncoder;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
-import io.icewake.source.internal.changelog.split.Stamp;
+import io.icewake.source.internal.changelog.split.WindowHeader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -47,7 +47,7 @@ final class Buckets {
     return bytes;
   }
 
-  List<byte[]> take(Stamp stamp) {
+  List<byte[]> take(WindowHeader stamp) {
     List<byte[]> chunks = new ArrayList<>();
     for (int bucket = 0; bucket < builders.length; bucket++) {
       if (builders[bucket].bytes() > 0) {

@@ -1,11 +1,11 @@
 package io.icewake.source.internal.changelog.reader;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
 import io.icewake.source.internal.changelog.spec.Stop;
 import io.icewake.source.internal.changelog.split.ChangeSplit;
 import io.icewake.source.internal.changelog.split.Signal;
-import io.icewake.source.internal.changelog.split.Stamp;
+import io.icewake.source.internal.changelog.split.WindowHeader;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.Map;
@@ -31,7 +31,7 @@ public final class ChangelogReader
     extends SingleThreadMultiplexSourceReaderBase<
         Batch, byte[], ChangeSplit, ChangelogReader.Progress> {
   private final ReaderTable table;
-  private final Foresight foresight;
+  private final DeletedRowCache foresight;
   private final int layout;
   private final Map<String, Progress> unfinished = new ConcurrentHashMap<>();
   private final AtomicLong fetchLagMillis;
@@ -48,14 +48,19 @@ public final class ChangelogReader
   }
 
   public ChangelogReader(ChangelogSpec spec, UUID sourceId, SourceReaderContext context) {
-    this(spec, context, new ReaderTable(spec), new Foresight(sourceId, spec), new AtomicLong(-1));
+    this(
+        spec,
+        context,
+        new ReaderTable(spec),
+        new DeletedRowCache(sourceId, spec),
+        new AtomicLong(-1));
   }
 
   private ChangelogReader(
       ChangelogSpec spec,
       SourceReaderContext context,
       ReaderTable table,
-      Foresight foresight,
+      DeletedRowCache foresight,
       AtomicLong fetchLagMillis) {
     super(
         () -> new BatchFetcher(spec, table, foresight),
@@ -160,10 +165,10 @@ public final class ChangelogReader
   }
 
   private void report() {
-    Optional<Stamp> oldest =
+    Optional<WindowHeader> oldest =
         unfinished.values().stream()
             .map(progress -> progress.split.stamp())
-            .min(Comparator.comparingLong(Stamp::number));
+            .min(Comparator.comparingLong(WindowHeader::number));
     context.sendSourceEventToCoordinator(new Signal.Reading(oldest.orElse(null)));
   }
 }

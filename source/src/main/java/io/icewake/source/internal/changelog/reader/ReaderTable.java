@@ -3,7 +3,7 @@ package io.icewake.source.internal.changelog.reader;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
 import io.icewake.source.internal.changelog.spec.RowShape;
 import io.icewake.source.internal.changelog.split.ChangeSplit;
-import io.icewake.source.internal.changelog.split.Stamp;
+import io.icewake.source.internal.changelog.split.WindowHeader;
 import io.icewake.source.internal.read.ChangeReader;
 import io.icewake.source.internal.read.ReadSpec;
 import java.io.IOException;
@@ -39,7 +39,7 @@ final class ReaderTable implements AutoCloseable {
   }
 
   /** One of the window's snapshots that the table has lost. */
-  synchronized Optional<Long> expired(Stamp window) {
+  synchronized Optional<Long> expired(WindowHeader window) {
     Table table = load();
     return Stream.of(window.from(), window.to())
         .filter(id -> id != null && table.snapshot(id) == null)

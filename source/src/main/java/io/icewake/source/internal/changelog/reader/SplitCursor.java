@@ -23,13 +23,13 @@ final class SplitCursor implements AutoCloseable {
 
   private final ChangeSplit split;
   private final ChangeReader reader;
-  private final Foresight foresight;
+  private final DeletedRowCache foresight;
   private int pass;
   private long rowsRead;
   private @Nullable CloseableIterable<RowData> source;
   private Iterator<RowData> rows = Collections.emptyIterator();
 
-  SplitCursor(ChangeSplit split, ChangeReader reader, Foresight foresight) {
+  SplitCursor(ChangeSplit split, ChangeReader reader, DeletedRowCache foresight) {
     this.foresight = foresight;
     this.split = split;
     this.reader = reader;

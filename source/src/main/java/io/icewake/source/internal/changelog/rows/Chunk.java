@@ -1,7 +1,7 @@
 package io.icewake.source.internal.changelog.rows;
 
-import io.icewake.source.internal.changelog.split.Stamp;
 import io.icewake.source.internal.changelog.split.StateVersion;
+import io.icewake.source.internal.changelog.split.WindowHeader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -21,7 +21,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 public final class Chunk {
   private static final int KEY_OFFSET = 1;
   private static final int STAMP_OFFSET = KEY_OFFSET + Integer.BYTES;
-  private static final int ROWS_OFFSET = STAMP_OFFSET + Stamp.BYTES;
+  private static final int ROWS_OFFSET = STAMP_OFFSET + WindowHeader.BYTES;
 
   private Chunk() {}
 
@@ -29,9 +29,9 @@ public final class Chunk {
     return ByteBuffer.wrap(chunk).getInt(KEY_OFFSET);
   }
 
-  public static Stamp stamp(byte[] chunk) {
+  public static WindowHeader stamp(byte[] chunk) {
     StateVersion.check(chunk[0], StateVersion.CHUNKS);
-    return Stamp.read(ByteBuffer.wrap(chunk).position(STAMP_OFFSET));
+    return WindowHeader.read(ByteBuffer.wrap(chunk).position(STAMP_OFFSET));
   }
 
   public static void forEach(byte[] chunk, int arity, Changes.Visitor visitor) {
@@ -74,7 +74,7 @@ public final class Chunk {
     }
 
     /** Returns the rows so far, and starts afresh. */
-    public byte[] take(int key, Stamp stamp) {
+    public byte[] take(int key, WindowHeader stamp) {
       ByteBuffer chunk = ByteBuffer.allocate(ROWS_OFFSET + rows.length());
       chunk.put((byte) StateVersion.CHUNKS).putInt(key).put(stamp.toBytes());
       chunk.put(rows.getSharedBuffer(), 0, rows.length());

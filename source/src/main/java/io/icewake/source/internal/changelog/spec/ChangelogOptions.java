@@ -3,14 +3,12 @@ package io.icewake.source.internal.changelog.spec;
 import static org.apache.flink.configuration.ConfigOptions.key;
 
 import io.icewake.source.Changelog;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.base.Spelling;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.iceberg.SnapshotRef;
@@ -170,11 +168,7 @@ public final class ChangelogOptions {
   }
 
   public static Refusal unknown(String key, List<String> known) {
-    LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
-    String typed = key.toLowerCase(Locale.ROOT);
-    return known.stream()
-        .filter(candidate -> distance.apply(typed, candidate) <= candidate.length() / 3)
-        .min(Comparator.comparing(candidate -> distance.apply(typed, candidate)))
+    return Spelling.near(key, known)
         .map(nearest -> new Refusal("Unknown option '%s'. Did you mean '%s'?", key, nearest))
         .orElseGet(
             () ->

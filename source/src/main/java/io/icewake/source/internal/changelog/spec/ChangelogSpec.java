@@ -3,7 +3,7 @@ package io.icewake.source.internal.changelog.spec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.icewake.source.Changelog;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.Pin;
 import io.icewake.source.internal.table.BrokenMetadata;
 import java.io.IOException;

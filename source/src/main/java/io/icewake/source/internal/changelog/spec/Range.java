@@ -10,7 +10,7 @@ import static io.icewake.source.internal.changelog.spec.ChangelogOptions.START_T
 import static io.icewake.source.internal.changelog.spec.ChangelogOptions.STREAMING;
 import static java.util.Objects.requireNonNull;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;

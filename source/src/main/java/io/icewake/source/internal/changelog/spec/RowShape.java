@@ -1,9 +1,9 @@
 package io.icewake.source.internal.changelog.spec;
 
 import io.icewake.source.Changelog;
-import io.icewake.source.internal.Columns;
-import io.icewake.source.internal.Filters;
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Columns;
+import io.icewake.source.internal.base.Filters;
+import io.icewake.source.internal.base.Refusal;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.icewake.source.internal.changelog.spec;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 
 /** Failures that no restart can mend. */

@@ -15,7 +15,7 @@ import org.apache.flink.api.connector.source.SourceSplit;
  * @param tableVersion changes when a reader must load the table again, for a new schema or spec
  */
 public record ChangeSplit(
-    Stamp stamp, int index, int tableVersion, List<ChangeTask> tasks, Offset offset)
+    WindowHeader stamp, int index, int tableVersion, List<ChangeTask> tasks, Offset offset)
     implements SourceSplit {
 
   public static final Comparator<ChangeSplit> ORDER =
@@ -33,7 +33,7 @@ public record ChangeSplit(
   }
 
   public static ChangeSplit read(TaskInput in) {
-    Stamp stamp = Stamp.read(ByteBuffer.wrap(in.raw().readBytes(Stamp.BYTES)));
+    WindowHeader stamp = WindowHeader.read(ByteBuffer.wrap(in.raw().readBytes(WindowHeader.BYTES)));
     return new ChangeSplit(
         stamp,
         in.raw().readInt(),

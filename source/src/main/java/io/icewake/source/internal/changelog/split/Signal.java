@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** What readers and the enumerator tell each other, apart from splits. */
 public sealed interface Signal extends SourceEvent {
   /** A reader's oldest unfinished window. Null asks for a split. */
-  record Reading(@Nullable Stamp oldest) implements Signal {}
+  record Reading(@Nullable WindowHeader oldest) implements Signal {}
 
   /** Every reader has emitted all its rows of the windows up to this one. */
   record Emitted(long windowNumber) implements Signal {}
@@ -36,5 +36,5 @@ public sealed interface Signal extends SourceEvent {
   }
 
   /** A reader misses a file of this window, because one of its snapshots has expired. */
-  record Expired(Stamp window, long snapshotId) implements Signal {}
+  record Expired(WindowHeader window, long snapshotId) implements Signal {}
 }

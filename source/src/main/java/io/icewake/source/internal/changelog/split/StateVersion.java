@@ -1,6 +1,6 @@
 package io.icewake.source.internal.changelog.split;
 
-import io.icewake.source.internal.Refusal;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.changelog.spec.Stop;
 
 /** The versions of what the changelog keeps in checkpoints and savepoints. */

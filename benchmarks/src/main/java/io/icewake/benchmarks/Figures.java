@@ -1,0 +1,202 @@
+package io.icewake.benchmarks;
+
+import static io.icewake.benchmarks.Line.faster;
+import static io.icewake.benchmarks.Line.growth;
+import static io.icewake.benchmarks.Line.smaller;
+import static io.icewake.benchmarks.Line.time;
+import static io.icewake.benchmarks.Line.verdict;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** The benchmarks by name: which trials each one compares, and its targets. */
+final class Figures {
+  static final Map<String, Function<Figures, List<Line>>> BENCHMARKS = new LinkedHashMap<>();
+
+  private static final String STOCK_COPY = "`IcebergSource` into `IcebergSink`";
+
+  static {
+    BENCHMARKS.put("plan-append", Figures::planAppend);
+    BENCHMARKS.put("plan-upsert", Figures::planUpsert);
+    BENCHMARKS.put("serialization", Figures::serialization);
+    BENCHMARKS.put("load-files", Figures::loadFiles);
+    BENCHMARKS.put("load-rows", r -> r.load(Trial.LOAD_ROWS, "rows", 1.2));
+    BENCHMARKS.put("catch-up-rows", r -> r.catchUp(Trial.CATCH_UP_ROWS, "rows mode", 20));
+    BENCHMARKS.put("catch-up-keep", r -> r.catchUp(Trial.CATCH_UP_KEEP, "`keep`", 20));
+    BENCHMARKS.put("catch-up-resolve", r -> r.catchUp(Trial.CATCH_UP_RESOLVE, "`resolve`", 5));
+    BENCHMARKS.put("first-read", Figures::firstRead);
+    BENCHMARKS.put("changelog", Figures::changelog);
+    BENCHMARKS.put("lag-files", r -> r.lag(Trial.LAG_FILES, "files"));
+    BENCHMARKS.put("lag-rows", r -> r.lag(Trial.LAG_ROWS, "rows"));
+    BENCHMARKS.put("endurance-files", r -> r.endurance(Trial.ENDURANCE_FILES, "files"));
+    BENCHMARKS.put("endurance-rows", r -> r.endurance(Trial.ENDURANCE_ROWS, "rows"));
+    BENCHMARKS.put("startup", Figures::startup);
+    BENCHMARKS.put("rewrite", Figures::rewrite);
+    BENCHMARKS.put("scaling-rows", r -> r.scaling(Trial.LOAD_ROWS, "rows: load in rows mode"));
+    BENCHMARKS.put("scaling-files", Figures::scalingFiles);
+    BENCHMARKS.put(
+        "scaling-keys", r -> r.scaling(Trial.CATCH_UP_RESOLVE, "delete keys and rows: `resolve`"));
+    BENCHMARKS.put(
+        "scaling-snapshots", r -> r.scaling(Trial.MANY_COMMITS, "snapshots: changelog of 500"));
+  }
+
+  private final Trials trials;
+
+  Figures(Trials trials) {
+    this.trials = trials;
+  }
+
+  private List<Line> planAppend() {
+    double ours = trials.figure(Trial.PLAN_APPEND, "append");
+    double stock = trials.figure(Trial.PLAN_APPEND, "stockAppend");
+    double next = trials.figure(Trial.PLAN_APPEND, "nextAppend");
+    String peer = "`newIncrementalAppendScan`";
+    return List.of(
+        faster("Plan one append on 100,000 files, as a job's first", ours, peer, stock, 1),
+        faster("The same in a running monitor", next, peer, stock, 1));
+  }
+
+  private List<Line> planUpsert() {
+    String peer = "`planFiles` of both snapshots";
+    double stock = trials.figure(Trial.STOCK_PLAN_UPSERT, "stockUpsert");
+    double median = trials.figure(Trial.PLAN_UPSERT, "upsert");
+    double mean = trials.figure(Trial.PLAN_UPSERT, "upsert-mean");
+    double large = trials.figure(Trial.PLAN_UPSERT, "upsert", 10);
+    return List.of(
+        faster("Plan one upsert commit on 100,000 files, median", median, peer, stock, 50),
+        faster("The same, mean with manifest merges", mean, peer, stock, 0),
+        growth("The same on 1M files, median", large, "100,000 files", median, 2));
+  }
+
+  private List<Line> serialization() {
+    String form = serialized("kryo") < serialized("json") ? "kryo" : "json";
+    return List.of(
+        faster("Write and read one task", serialized("icewake"), name(form), serialized(form), 3),
+        size("Bytes of one task", "stats-each", 1000, "stats-each", 2),
+        size("1,000 tasks as a group, the peer's one by one", "plain-group", 1, "plain-each", 20),
+        size("The same, the peer's as a group too", "plain-group", 1, "plain-group", 20),
+        size("With column statistics, the peer's one by one", "stats-group", 1, "stats-each", 20),
+        size("The same, the peer's as a group too", "stats-group", 1, "stats-group", 20));
+  }
+
+  private Line size(String work, String ours, int divisor, String theirs, double target) {
+    String form = serialized(theirs + "-kryo") < serialized(theirs + "-json") ? "kryo" : "json";
+    double peer = serialized(theirs + "-" + form);
+    return smaller(
+        work, serialized(ours + "-icewake") / divisor, name(form), peer / divisor, target);
+  }
+
+  private double serialized(String figure) {
+    return trials.figure(Trial.SERIALIZE, figure);
+  }
+
+  private static String name(String form) {
+    return form.equals("kryo") ? "Flink's Kryo" : "the JSON split form";
+  }
+
+  private List<Line> loadFiles() {
+    return List.of(
+        load(Trial.LOAD_FILES, "files", 30).get(0),
+        race("The same", Trial.LOAD_FILES, "a byte copy through `FileIO`", Trial.BYTE_COPY, 0.5));
+  }
+
+  private List<Line> load(Trial trial, String mode, double target) {
+    String work = "Initial load, 10M rows, " + mode + " mode";
+    return List.of(race(work, trial, STOCK_COPY, Trial.STOCK_COPY, target));
+  }
+
+  private List<Line> catchUp(Trial trial, String mode, double target) {
+    String work = "Catch up on 50 commits of 10,000 upserts to 5M rows, " + mode;
+    return List.of(race(work, trial, "a stock re-copy", Trial.STOCK_RECOPY, target));
+  }
+
+  private List<Line> firstRead() {
+    String work = "First read of the upsert table as a changelog";
+    return List.of(race(work, Trial.FIRST_READ, "the stock batch read", Trial.STOCK_READ, 2));
+  }
+
+  private List<Line> changelog() {
+    String work = "`full` changelog of the 50 commits";
+    return List.of(againstBeam(work, 1), againstBeam("The same at a tenth of the rows", 0.1));
+  }
+
+  private Line againstBeam(String work, double size) {
+    double ours = trials.figure(Trial.CHANGELOG, "seconds", size);
+    double beam = trials.figure(Trial.BEAM_CHANGELOG, "seconds", size);
+    Line line = faster(work, ours, "Beam, direct runner", beam, 3);
+    return trials.figure(Trial.BEAM_CHANGELOG, "stopped", size) > 0
+        ? new Line(
+            work,
+            line.icewake(),
+            line.peer() + ", stopped unfinished",
+            "over " + line.result(),
+            line.target())
+        : line;
+  }
+
+  private Line race(String work, Trial ours, String peer, Trial theirs, double target) {
+    return faster(work, trials.seconds(ours), peer, trials.seconds(theirs), target);
+  }
+
+  private List<Line> lag(Trial trial, String mode) {
+    double p99 = trials.figure(trial, "p99");
+    return List.of(
+        new Line(
+            "Lag of 1,000-row commits, " + mode + " mode",
+            "median " + time(trials.figure(trial, "p50")),
+            "the poll interval: 200 ms",
+            "p99 " + time(p99),
+            verdict("p99 under 1 s", p99 < 1)));
+  }
+
+  private List<Line> endurance(Trial trial, String mode) {
+    return List.of(
+        growth(
+            "The last 1,000 of 10,000 commits, each, " + mode + " mode",
+            trials.figure(trial, "late"),
+            "the second 1,000",
+            trials.figure(trial, "early"),
+            1.25));
+  }
+
+  private List<Line> startup() {
+    String oneRow = time(trials.figure(Trial.STARTUP, "one-row"));
+    String idle = time(trials.figure(Trial.STARTUP, "idle"));
+    boolean noFlink = trials.figure(Trial.STARTUP, "idle-clusters") == 0;
+    return List.of(
+        new Line("`replicate --once` of one row, launch to exit", oneRow, "", "", ""),
+        new Line("The same with nothing to do", idle, "", "", verdict("no Flink start", noFlink)));
+  }
+
+  private List<Line> rewrite() {
+    double seconds = trials.seconds(Trial.ONE_ROW_REWRITE);
+    return List.of(
+        new Line(
+            "Copy-on-write update of one row in a 5M-row file, on RocksDB",
+            time(seconds),
+            "",
+            "",
+            verdict("exactly its two events", Double.isFinite(seconds))));
+  }
+
+  private List<Line> scalingFiles() {
+    double small = trials.figure(Trial.PLAN_LOAD, "load", 0.1);
+    double large = trials.figure(Trial.PLAN_LOAD, "load");
+    return List.of(
+        growth("Ten times the files: plan a load of 100,000", large, "a tenth", small, 10));
+  }
+
+  private List<Line> scaling(Trial trial, String work) {
+    double small = trials.figure(trial, "seconds", 0.1);
+    return List.of(
+        growth("Ten times the " + work, trials.seconds(trial), "a tenth", small, 10),
+        new Line(
+            "Heap in use after it",
+            Line.bytes(trials.figure(trial, "retained")),
+            "a tenth: " + Line.bytes(trials.figure(trial, "retained", 0.1)),
+            "",
+            ""));
+  }
+}

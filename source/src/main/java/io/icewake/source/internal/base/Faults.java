@@ -1,0 +1,189 @@
+package io.icewake.source.internal.base;
+
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.flink.util.SerializedThrowable;
+import org.apache.hadoop.fs.UnsupportedFileSystemException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NotAuthorizedException;
+import org.apache.iceberg.exceptions.ServiceFailureException;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
+
+/** Classifies and describes a chain of exceptions, also one that Flink has sent over the wire. */
+public final class Faults {
+  private static final int NAMES_SHOWN = 5;
+
+  private Faults() {}
+
+  /** What a failure means for a retry. */
+  public enum Kind {
+    /** None can help. */
+    REFUSAL,
+    /** A catalog or a store is out of reach, and worth a long wait. */
+    OUTAGE,
+    /** It seldom mends itself, like a missing or corrupt file. */
+    OTHER
+  }
+
+  public static Kind classify(Throwable failure) {
+    if (refusal(failure).isPresent()) {
+      return Kind.REFUSAL;
+    }
+    return ExceptionUtils.getThrowableList(failure).stream().anyMatch(Faults::isOutage)
+        ? Kind.OUTAGE
+        : Kind.OTHER;
+  }
+
+  /** The failure of a future, without the future's own wrapping. */
+  public static Throwable unwrapped(Throwable failure) {
+    Throwable cause = failure.getCause();
+    return cause != null
+            && (failure instanceof CompletionException || failure instanceof ExecutionException)
+        ? unwrapped(cause)
+        : failure;
+  }
+
+  /** Waits for a future, and throws what it failed with. An interrupt cancels it. */
+  public static <T> T await(Future<T> future) {
+    try {
+      return future.get();
+    } catch (ExecutionException e) {
+      return ExceptionUtils.rethrow(unwrapped(e));
+    } catch (InterruptedException e) {
+      future.cancel(true);
+      Thread.currentThread().interrupt();
+      throw new CancellationException("Stopped");
+    }
+  }
+
+  /** The message of the refusal behind a failure, if there is one. */
+  public static Optional<String> refusal(Throwable failure) {
+    return ExceptionUtils.getThrowableList(failure).stream()
+        .filter(cause -> className(cause).equals(Refusal.class.getName()))
+        .map(Faults::message)
+        .findFirst();
+  }
+
+  /**
+   * What was being done, which the outermost message says, and why it failed, which the root says.
+   */
+  public static String describe(Throwable failure) {
+    return refusal(failure).orElseGet(() -> outerAndRoot(ExceptionUtils.getThrowableList(failure)));
+  }
+
+  /**
+   * The one failure that ends a job. It is a refusal if every table's was.
+   *
+   * @param alone whether the job had nothing else, so that the cause has not been reported yet
+   */
+  public static Throwable summary(Map<String, Throwable> failures, boolean alone) {
+    Throwable first = failures.values().iterator().next();
+    if (alone) {
+      return first;
+    }
+    int more = failures.size() - NAMES_SHOWN;
+    String message =
+        "Cannot replicate "
+            + failures.keySet().stream().limit(NAMES_SHOWN).collect(Collectors.joining(", "))
+            + (more > 0 ? " and " + more + " more" : "")
+            + (failures.size() > 1 ? ". The first cause: " : ": ")
+            + describe(first);
+    return failures.values().stream().allMatch(failure -> refusal(failure).isPresent())
+        ? new Refusal("%s", message)
+        : new IllegalStateException(message);
+  }
+
+  static boolean isMissingJar(Throwable cause) {
+    return cause instanceof NoClassDefFoundError
+        || cause instanceof ClassNotFoundException
+        || cause instanceof UnsupportedFileSystemException
+        || says(cause, "No suitable driver");
+  }
+
+  static boolean isRejection(Throwable cause) {
+    return cause instanceof NotAuthorizedException
+        || cause instanceof ForbiddenException
+        || hasSqlState(cause, "28")
+        || says(cause, "invalid_client")
+        || says(cause, "Status Code: 403");
+  }
+
+  private static boolean isOutage(Throwable cause) {
+    return cause instanceof Outage
+        || cause instanceof SocketException
+        || cause instanceof SocketTimeoutException
+        || cause instanceof UnknownHostException
+        || cause instanceof ServiceFailureException
+        || cause instanceof ServiceUnavailableException
+        || hasSqlState(cause, "08")
+        // Hive's client keeps only the text of a socket's exception.
+        || says(cause, "TTransportException")
+        || cause.getClass().getSimpleName().equals("TTransportException");
+  }
+
+  private static boolean hasSqlState(Throwable cause, String stateClass) {
+    return cause instanceof SQLException sql
+        && String.valueOf(sql.getSQLState()).startsWith(stateClass);
+  }
+
+  private static boolean says(Throwable cause, String text) {
+    return String.valueOf(cause.getMessage()).contains(text);
+  }
+
+  private static String outerAndRoot(List<Throwable> chain) {
+    Throwable root = chain.get(chain.size() - 1);
+    String why = explain(root);
+    for (Throwable cause : chain.subList(0, chain.size() - 1)) {
+      if (!isWrapper(cause)) {
+        String what = message(cause);
+        return what.contains(why) ? what : what + ": " + why;
+      }
+    }
+    return why;
+  }
+
+  private static String explain(Throwable root) {
+    String name = className(root);
+    String type = name.substring(name.lastIndexOf('.') + 1);
+    String message = message(root);
+    if (message.isEmpty()) {
+      return type;
+    }
+    // Some messages are only a path, a host or a class, and mean nothing without their type.
+    return message.contains(" ") && !type.endsWith("Error") ? message : type + ": " + message;
+  }
+
+  private static boolean isWrapper(Throwable cause) {
+    String name = className(cause);
+    Throwable inner = cause.getCause();
+    return name.startsWith("org.apache.flink.")
+        || name.equals(ExecutionException.class.getName())
+        || name.equals(CompletionException.class.getName())
+        || message(cause).isEmpty()
+        || message(cause).startsWith("Failed to fetch ") // by the collecting sink's client
+        || (inner != null && message(cause).startsWith(className(inner)));
+  }
+
+  private static String className(Throwable cause) {
+    return cause instanceof SerializedThrowable sent
+        ? sent.getOriginalErrorClassName()
+        : cause.getClass().getName();
+  }
+
+  private static String message(Throwable cause) {
+    String message = Optional.ofNullable(cause.getMessage()).orElse("");
+    String prefix = className(cause) + ": ";
+    return (message.startsWith(prefix) ? message.substring(prefix.length()) : message).strip();
+  }
+}

@@ -1,0 +1,10 @@
+package io.icewake.source.internal.base;
+
+/** A catalog or a store is out of reach, and can be expected back. */
+public final class Outage extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  public Outage(String message) {
+    super(message);
+  }
+}

@@ -1,4 +1,0 @@
-@NullMarked
-package io.icewake.source.internal;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,48 @@
+package io.icewake.cli.internal.config;
+
+import io.icewake.source.internal.table.Locations;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The mixin that gives a command its {@code --config}. */
+public final class ConfigFileFlag {
+  static final String DEFAULT_FILE = "icewake.yaml";
+
+  @Spec(Spec.Target.MIXEE)
+  private @Nullable CommandSpec command;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "The catalogs and replications. Default: " + DEFAULT_FILE + ", if it exists.")
+  private @Nullable Path file;
+
+  private @Nullable Config loaded;
+
+  /** Reads the file, once. */
+  public Config load() {
+    if (loaded == null) {
+      loaded = new Config(read(), System.getenv(), replicate());
+    }
+    return loaded;
+  }
+
+  private Setting read() {
+    if (file != null) {
+      return Setting.read(
+          file.startsWith("~") ? Path.of(Locations.resolve(file.toString())) : file);
+    }
+    Path standard = Path.of(DEFAULT_FILE);
+    return Files.exists(standard) ? Setting.read(standard) : Setting.empty(standard);
+  }
+
+  private CommandSpec replicate() {
+    CommandLine replicate = command == null ? null : command.root().subcommands().get("replicate");
+    return replicate == null ? CommandSpec.create() : replicate.getCommandSpec();
+  }
+}

@@ -1,4 +1,0 @@
-@NullMarked
-package io.icewake.cli.internal.filter;
-
-import org.jspecify.annotations.NullMarked;
