@@ -49,7 +49,7 @@ record Constant(Form form, String text) {
     }
     throw new Refusal(
         "Cannot compare with %s in %s: give a constant, with text, dates and times in 'single"
-            + "  quotes'",
+            + " quotes'",
         sql, Where.OPTION);
   }
 

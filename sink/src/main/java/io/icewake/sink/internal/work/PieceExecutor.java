@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.work;
 
+import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.serializers.internal.TaskInput;
 import io.icewake.sink.internal.commit.AtomicCommit;
 import java.io.IOException;
@@ -27,7 +28,7 @@ public final class PieceExecutor implements AutoCloseable {
     FileIO source = store(envelope.sourceStore());
     FileIO target = store(envelope.targetStore());
     TargetFiles files =
-        new TargetFiles(TableMetadataParser.fromJson(envelope.layoutJson()), target);
+        new TargetFiles(TableMetadataParser.fromJson(envelope.layoutJson()), target, MemoryBudget.shared().largestWork());
     boolean done = false;
     try {
       envelope.writer().write(in, source, files);

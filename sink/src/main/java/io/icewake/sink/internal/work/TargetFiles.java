@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.work;
 
+import org.apache.iceberg.io.OutputFileFactory;
 import java.util.List;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
@@ -17,8 +18,10 @@ import org.apache.iceberg.io.OutputFile;
 public final class TargetFiles {
   private final Written written = Written.empty();
   private final Table table;
+  private final long memoryBytes;
 
-  TargetFiles(TableMetadata layout, FileIO io) {
+  TargetFiles(TableMetadata layout, FileIO io, long memoryBytes) {
+    this.memoryBytes = memoryBytes;
     LocationProvider locations =
         new ShortLocations(LocationProviders.locationsFor(layout.location(), layout.properties()));
     table =
@@ -30,6 +33,16 @@ public final class TargetFiles {
   /** It has the columns and specs that the window will commit, and no snapshots. */
   public Table table() {
     return table;
+  }
+
+  /** The heap that the piece has leased, for its open files and buffers. */
+  public long memoryBytes() {
+    return memoryBytes;
+  }
+
+  /** Makes the names of new files. */
+  public OutputFileFactory.Builder names() {
+    return OutputFileFactory.builderFor(table, 0, 0);
   }
 
   public void add(DataFile file) {
