@@ -247,7 +247,7 @@
   </build>
 
   <profiles>
-    <!-- The formatter check, Error Prone and NullAway. -Dquick leaves them out. -->
+    <!-- The formatter check, Error Prone, NullAway and the check of the public API. -Dquick leaves them out. -->
     <profile>
       <id>lint</id>
       <activation>
@@ -310,6 +310,39 @@
                     <arg>${errorprone} -Xep:NullAway:OFF</arg>
                   </compilerArgs>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <oldVersion>
+                <file>
+                  <path>${project.basedir}/../api/0.1.0/${project.artifactId}.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <excludes>
+                  <exclude>io.icewake.*.internal</exclude>
+                </excludes>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+                <!-- The command line's annotations name internal classes. -->
+                <noAnnotations>true</noAnnotations>
+                <onlyModified>true</onlyModified>
+              </parameter>
+              <skipHtmlReport>true</skipHtmlReport>
+              <skipMarkdownReport>true</skipMarkdownReport>
+              <skipXmlReport>true</skipXmlReport>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>

@@ -14,6 +14,7 @@
 
   <properties>
     <engine.scope>compile</engine.scope>
+    <japicmp.skip>true</japicmp.skip>
     <jmh.version>1.37</jmh.version>
     <maven.install.skip>true</maven.install.skip>
   </properties>
