@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.icewake.cli.internal.CompletionCommand;
 import io.icewake.cli.internal.Errors;
-import io.icewake.cli.internal.Flink;
-import io.icewake.cli.internal.Logs;
+import io.icewake.cli.internal.process.Flink;
+import io.icewake.cli.internal.process.Logs;
 import io.icewake.cli.internal.Parsing;
 import io.icewake.cli.internal.Version;
 import io.icewake.cli.internal.changes.ChangesCommand;

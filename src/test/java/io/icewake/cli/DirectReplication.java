@@ -1,9 +1,12 @@
 package io.icewake.cli;
 
+import io.icewake.sink.internal.work.LocalWorkers;
+import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.Options;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.sink.internal.replica.ReplicaListener;
-import io.icewake.sink.internal.replica.ReplicaOptions;
+import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.sink.internal.replica.Replicator;
 import io.icewake.sink.internal.table.TableAddresses;
 import io.icewake.sink.internal.work.PieceExecutor;
@@ -13,31 +16,20 @@ import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
-/** Replicates on the calling thread, which is quicker than a job. */
+/** Replicates without a scheduler, which is quicker than a job. */
 public final class DirectReplication {
   private DirectReplication() {}
 
-  public static void run(String source, Path target, ReplicaOptions.Builder options) {
+  public static void run(String source, Path target, Options options) {
     Replicator replicator =
         new Replicator(
             TableAddresses.folder(source, TestTable.hadoop()),
             TableAddresses.folder(target.toString(), TestTable.hadoop()),
-            options.build(),
+            options,
             new ReplicaListener() {});
-    try (PieceExecutor runner = new PieceExecutor()) {
-      Workers here =
-          new Workers() {
-            @Override
-            public int parallelism() {
-              return 1;
-            }
-
-            @Override
-            public CompletableFuture<byte[]> submit(byte[] work) {
-              return CompletableFuture.completedFuture(runner.run(work));
-            }
-          };
-      assertThat(IntStream.range(0, 50).anyMatch(window -> replicator.advance(here))).isTrue();
+    try (LocalWorkers workers = new LocalWorkers(1)) {
+ Workers here = workers.newLane();
+      assertThat(IntStream.range(0, 50).anyMatch(window -> Faults.await(replicator.advance(here)))).isTrue();
     }
   }
 }

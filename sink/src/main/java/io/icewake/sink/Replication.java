@@ -1,19 +1,46 @@
 package io.icewake.sink;
 
+import io.icewake.sink.internal.flink.RetiredOperators;
+import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
+import io.icewake.source.internal.base.Caller;
+import io.icewake.source.internal.base.OptionDef;
+import io.icewake.source.internal.base.Options;
+import static io.icewake.sink.internal.options.ReplicaOptions.BRANCH;
+import static io.icewake.sink.internal.options.ReplicaOptions.COLUMNS;
+import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_COMMITS;
+import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_INTERVAL;
+import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
+import static io.icewake.sink.internal.options.ReplicaOptions.EXPIRE_SNAPSHOTS;
+import static io.icewake.sink.internal.options.ReplicaOptions.FILE_FORMAT;
+import static io.icewake.sink.internal.options.ReplicaOptions.FORMAT_VERSION;
+import static io.icewake.sink.internal.options.ReplicaOptions.INTERVAL;
+import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
+import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
+import static io.icewake.sink.internal.options.ReplicaOptions.NO_COMPACT;
+import static io.icewake.sink.internal.options.ReplicaOptions.ONCE;
+import static io.icewake.sink.internal.options.ReplicaOptions.ON_SCHEMA_CHANGE;
+import static io.icewake.sink.internal.options.ReplicaOptions.PARALLELISM;
+import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
+import static io.icewake.sink.internal.options.ReplicaOptions.PIN;
+import static io.icewake.sink.internal.options.ReplicaOptions.READ_COMPACTIONS;
+import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
+import static io.icewake.sink.internal.options.ReplicaOptions.RETRY_FOR;
+import static io.icewake.sink.internal.options.ReplicaOptions.STALL_TIMEOUT;
+import static io.icewake.sink.internal.options.ReplicaOptions.TO_SNAPSHOT;
+import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
 import io.icewake.sink.internal.filter.RowFilter;
-import io.icewake.sink.internal.job.ListenerHandle;
-import io.icewake.sink.internal.job.Preflight;
-import io.icewake.sink.internal.job.ReplicationJob;
-import io.icewake.sink.internal.job.Route;
-import io.icewake.sink.internal.job.TablePair;
-import io.icewake.sink.internal.job.Tables;
-import io.icewake.sink.internal.replica.Mode;
-import io.icewake.sink.internal.replica.ReplicaOptions;
-import io.icewake.sink.internal.replica.ReplicaOptions.EqualityDeletes;
-import io.icewake.sink.internal.replica.ReplicaOptions.OnSchemaChange;
+import io.icewake.sink.internal.flink.ListenerHandle;
+import io.icewake.sink.internal.schedule.Preflight;
+import io.icewake.sink.internal.flink.ReplicationJob;
+import io.icewake.sink.internal.schedule.ReplicationSpec;
+import io.icewake.sink.internal.schedule.TablePair;
+import io.icewake.sink.internal.schedule.TableSelection;
+import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.options.ReplicaOptions;
+
+import io.icewake.sink.internal.options.ReplicaOptions.OnSchemaChange;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
-import io.icewake.sink.internal.upkeep.Compaction;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -40,13 +67,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Replication {
   private final TablePair tables;
-  private final ReplicaOptions.Builder options = ReplicaOptions.builder();
-  private boolean once;
-  private Duration interval = Route.DEFAULT_INTERVAL;
-  private @Nullable Duration retryFor;
-  private @Nullable Integer parallelism;
-  private @Nullable Compaction compaction =
-      new Compaction(Compaction.DEFAULT_COMMITS, Compaction.DEFAULT_TIME);
+  private Options options = Options.by(Caller.METHOD);
+  private @Nullable String uid;
 
   private Replication(TableAddress source, TableAddress target) {
     this.tables = new TablePair(source, target);
@@ -81,126 +103,110 @@ public final class Replication {
 
   /** Copies files byte for byte. This is the default, unless an option or the target needs rows. */
   public Replication filesMode() {
-    options.mode(Mode.FILES);
-    return this;
+    return with(MODE, Mode.FILES.toString());
   }
 
   /** Rewrites rows by key. */
   public Replication rowsMode() {
-    options.mode(Mode.ROWS);
-    return this;
+    return with(MODE, Mode.ROWS.toString());
   }
 
   /** The columns that identify a row. The default is the source's identifier fields. */
   public Replication key(String... columns) {
-    options.key(List.of(columns));
-    return this;
+    return with(KEY, List.of(columns));
   }
 
   /** Keeps only the rows that match an unbound expression. */
   public Replication filter(Expression filter) {
-    options.filter(new ExpressionFilter(filter));
-    return this;
+    return with(WHERE, new ExpressionFilter(filter));
   }
 
   /** Keeps only these columns. */
   public Replication columns(String... columns) {
-    options.columns(List.of(columns));
-    return this;
+    return with(COLUMNS, List.of(columns));
   }
 
   /** The partitioning of a new target, such as {@code "region, day(ts), bucket(16, id)"}. */
   public Replication partitionBy(String fields) {
-    options.partitionBy(fields);
-    return this;
+    return with(PARTITION_BY, fields);
   }
 
   public Replication fileFormat(FileFormat format) {
-    options.fileFormat(format);
-    return this;
+    return with(FILE_FORMAT, format);
   }
 
   /** In files mode, turns equality deletes into position deletes, which any engine can read. */
   public Replication resolveEqualityDeletes() {
-    options.equalityDeletes(EqualityDeletes.RESOLVE);
-    return this;
+    return with(EQUALITY_DELETES, EqualityDeleteHandling.RESOLVE);
+  }
+
+  /** In files mode, copies equality deletes. This is the default for a new replica. */
+  public Replication keepEqualityDeletes() {
+    return with(EQUALITY_DELETES, EqualityDeleteHandling.KEEP);
   }
 
   /** The target's table format version, 2 or 3. */
   public Replication formatVersion(int version) {
-    options.formatVersion(version);
-    return this;
+    return with(FORMAT_VERSION, version);
   }
 
   /** Stops when the source's columns change, instead of changing the target's. */
   public Replication failOnSchemaChange() {
-    options.onSchemaChange(OnSchemaChange.FAIL);
-    return this;
+    return with(ON_SCHEMA_CHANGE, OnSchemaChange.FAIL);
   }
 
   /** Follows this branch of the source instead of main. */
   public Replication branch(String name) {
-    options.branch(name);
-    return this;
+    return with(BRANCH, name);
   }
 
   /** Ends when the target equals this snapshot of the source. */
   public Replication toSnapshot(long snapshotId) {
-    options.toSnapshotId(snapshotId);
-    return this;
+    return with(TO_SNAPSHOT, snapshotId);
   }
 
   /** Keeps tags of this name on the source, so that expiry cannot take the replica's position. */
   public Replication pin(String name) {
-    options.pin(name);
-    return this;
+    return with(PIN, name);
   }
 
   /** First makes the target equal to the source in one commit, whatever it holds now. */
   public Replication resync() {
-    options.resync(true);
-    return this;
+    return with(RESYNC, true);
   }
 
   /** In rows mode, reads the source's compactions instead of trusting that they changed no row. */
   public Replication readCompactions() {
-    options.neverSkip(true);
-    return this;
+    return with(READ_COMPACTIONS, true);
   }
 
   /** Expires the target's old snapshots. This is the default if Icewake created the target. */
   public Replication expireSnapshots() {
-    options.expireSnapshots(true);
-    return this;
+    return with(EXPIRE_SNAPSHOTS, true);
   }
 
   /** Never expires the target's snapshots. */
   public Replication keepSnapshots() {
-    options.expireSnapshots(false);
-    return this;
+    return with(EXPIRE_SNAPSHOTS, false);
   }
 
   /** Compacts a rows-mode target after so many commits or so long: by default, 100 or an hour. */
   public Replication compactAfter(int commits, Duration time) {
-    compaction = new Compaction(commits, time);
-    return this;
+    return with(COMPACT_COMMITS, commits).with(COMPACT_INTERVAL, time).with(NO_COMPACT, false);
   }
 
   public Replication withoutCompaction() {
-    compaction = null;
-    return this;
+    return with(NO_COMPACT, true);
   }
 
   /** Ends when the target has caught up, instead of following the source. */
   public Replication once() {
-    once = true;
-    return this;
+    return with(ONCE, true);
   }
 
   /** How often to look for new commits. The default is 10 seconds. */
   public Replication interval(Duration value) {
-    interval = value;
-    return this;
+    return with(INTERVAL, value);
   }
 
   /**
@@ -208,14 +214,26 @@ public final class Replication {
    * minutes for a catalog or store that a following job cannot reach.
    */
   public Replication retryFor(Duration value) {
-    retryFor = value;
+    return with(RETRY_FOR, value);
+  }
+
+  /** How long work may make no progress before it is tried again. The default is 5 minutes. */
+  public Replication stallTimeout(Duration value) {
+    return with(STALL_TIMEOUT, value);
+  }
+
+  /**
+   * Names the operators in savepoints. The default is made of the target's name, and numbered where
+   * targets in several catalogs of one job have the same.
+   */
+  public Replication uid(String value) {
+    uid = value;
     return this;
   }
 
   /** The default is the environment's. */
   public Replication parallelism(int value) {
-    parallelism = value;
-    return this;
+    return with(PARALLELISM, value);
   }
 
   /**
@@ -224,14 +242,18 @@ public final class Replication {
    * @throws IllegalArgumentException if this replication is not possible; nothing has been written
    */
   public void appendTo(StreamExecutionEnvironment env) {
-    Route route =
-        new Route(new Tables.One(tables), options.build(), once, interval, retryFor, compaction);
-    ReplicationJob.add(
-        env,
-        Preflight.of(List.of(route)),
-        Objects.requireNonNullElse(parallelism, env.getParallelism()),
-        ListenerHandle.log(),
-        "icewake-" + tables.target().name());
+    Options submitted = options.over(Options.by(Caller.METHOD));
+    ReplicationSpec spec = new ReplicationSpec(new TableSelection.One(tables), submitted);
+    try (Preflight preflight = Preflight.of(List.of(spec))) {
+      String operators = uid != null ? uid : ReplicationJob.unusedUid(env, "icewake-" + tables.target().name());
+      ReplicationJob.add(env, preflight.specs(), options.get(PARALLELISM).orElse(env.getParallelism()), ListenerHandle.log(), operators);
+      preflight.checked().forEach(table -> RetiredOperators.add(env, table, operators));
+    }
+  }
+
+  private <T> Replication with(OptionDef<T> option, T value) {
+    options = options.with(option, value);
+    return this;
   }
 
   private record ExpressionFilter(Expression expression) implements RowFilter {

@@ -1,5 +1,7 @@
 package io.icewake.cli.internal;
 
+import io.icewake.cli.internal.process.Shutdown;
+import io.icewake.cli.internal.process.Terminal;
 import io.icewake.cli.internal.config.Config;
 import io.icewake.cli.internal.config.ConfigFileFlag;
 import io.icewake.source.internal.base.Faults;
@@ -61,7 +63,7 @@ public final class Errors {
   }
 
   public int failure(Throwable error) {
-    if (Flink.isStopping()) {
+    if (Shutdown.hasBegun()) {
       return FAILED;
     }
     if (debug.getAsBoolean()) {

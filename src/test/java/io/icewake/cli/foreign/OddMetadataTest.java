@@ -1,5 +1,9 @@
 package io.icewake.cli.foreign;
 
+import io.icewake.source.internal.base.Options;
+import static io.icewake.sink.internal.options.ReplicaOptions.FILE_FORMAT;
+import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
+import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
 import static io.icewake.cli.Invocation.exits;
 import static io.icewake.testing.Rows.row;
 import static org.apache.iceberg.types.Types.NestedField.optional;
@@ -12,7 +16,7 @@ import static org.mockito.Mockito.mock;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.icewake.cli.foreign.Readers.Way;
-import io.icewake.sink.internal.replica.ReplicaOptions;
+import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.testing.AvroFile;
 import io.icewake.testing.ForeignTable;
 import io.icewake.testing.ImportedFile;
@@ -108,7 +112,7 @@ class OddMetadataTest {
     table.append(row(1, "€".repeat(40), "a"));
 
     assertReads(table.rows());
-    ReplicaOptions.Builder own = Way.ROWS.options().partitionBy("data");
+    Options own = Way.ROWS.options().with(PARTITION_BY, "data");
     TestTable plain = TestTable.at(folder.resolve("plain")).create();
     plain.append(row(1, "eu", "€".repeat(40)));
     assertThat(new Readers(plain.location(), folder.resolve("own")).replicate(Way.ROWS, own).rows())
@@ -176,7 +180,7 @@ class OddMetadataTest {
     table = TestTable.load(folder.resolve("source"));
     table.append(row(1, row(7)));
 
-    assertThat(readers.replicate(Way.ROWS, Way.ROWS.options().key(List.of("id"))).rows())
+    assertThat(readers.replicate(Way.ROWS, Way.ROWS.options().with(KEY, List.of("id"))).rows())
         .isEqualTo(Rows.of(row(1, row(7))));
     readers.assertVerifies(Way.ROWS, table.rows());
   }
@@ -290,7 +294,7 @@ class OddMetadataTest {
     table.append(row(1, LocalDateTime.parse("1969-12-31T23:59:59.25")));
 
     assertThatThrownBy(
-            () -> readers.replicate(Way.ROWS, Way.ROWS.options().fileFormat(FileFormat.ORC)))
+            () -> readers.replicate(Way.ROWS, Way.ROWS.options().with(FILE_FORMAT, FileFormat.ORC)))
         .hasStackTraceContaining("column at as ORC");
   }
 
@@ -337,7 +341,7 @@ class OddMetadataTest {
     }
     table.appendAll(rows);
 
-    assertThat(readers.replicate(Way.ROWS, Way.ROWS.options().fileFormat(format)).rows())
+    assertThat(readers.replicate(Way.ROWS, Way.ROWS.options().with(FILE_FORMAT, format)).rows())
         .isEqualTo(Rows.copyOf(rows));
     readers.assertVerifies(Way.ROWS, table.rows());
   }

@@ -1,5 +1,6 @@
 package io.icewake.cli.foreign;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
 import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -64,7 +65,7 @@ class QuirksTest {
 
     TestTable replica =
         readers.replicate(
-            Way.ROWS, Way.ROWS.options().filter(Where.parse("region = 'eu' AND id < 2")));
+            Way.ROWS, Way.ROWS.options().with(WHERE, Where.parse("region = 'eu' AND id < 2")));
 
     assertThat(replica.rows()).isEqualTo(Rows.of(row(1, "eu", "a")));
     readers.assertVerifies(Way.ROWS, replica.rows());

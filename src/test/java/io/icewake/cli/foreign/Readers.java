@@ -1,12 +1,17 @@
 package io.icewake.cli.foreign;
 
+import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
+import io.icewake.source.internal.base.Caller;
+import io.icewake.source.internal.base.Options;
+import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
+import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 import static io.icewake.cli.Invocation.exits;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icewake.cli.DirectReplication;
-import io.icewake.sink.internal.replica.Mode;
-import io.icewake.sink.internal.replica.ReplicaOptions;
+import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.source.IcewakeSource;
 import io.icewake.source.internal.base.Faults;
 import io.icewake.testing.Rows;
@@ -30,12 +35,12 @@ record Readers(String source, Path folder) {
     RESOLVE,
     ROWS;
 
-    ReplicaOptions.Builder options() {
-      ReplicaOptions.Builder options = ReplicaOptions.builder();
+    Options options() {
+      Options options = Options.by(Caller.FLAG);
       return switch (this) {
         case KEEP -> options;
-        case RESOLVE -> options.equalityDeletes(ReplicaOptions.EqualityDeletes.RESOLVE);
-        case ROWS -> options.mode(Mode.ROWS);
+        case RESOLVE -> options.with(EQUALITY_DELETES, EqualityDeleteHandling.RESOLVE);
+        case ROWS -> options.with(MODE, Mode.ROWS.toString());
       };
     }
   }
@@ -48,7 +53,7 @@ record Readers(String source, Path folder) {
     return replicate(way, way.options());
   }
 
-  TestTable replicate(Way way, ReplicaOptions.Builder options) {
+  TestTable replicate(Way way, Options options) {
     DirectReplication.run(source, target(way), options);
     return TestTable.load(target(way));
   }

@@ -1,7 +1,7 @@
 package io.icewake.benchmarks.runs;
 
 import io.icewake.benchmarks.data.Folders;
-import io.icewake.cli.internal.Flink;
+import io.icewake.cli.internal.process.Flink;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

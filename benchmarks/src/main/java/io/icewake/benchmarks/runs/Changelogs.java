@@ -3,7 +3,7 @@ package io.icewake.benchmarks.runs;
 import io.icewake.benchmarks.data.Digest;
 import io.icewake.benchmarks.data.Expected;
 import io.icewake.benchmarks.data.Folders;
-import io.icewake.cli.internal.Flink;
+import io.icewake.cli.internal.process.Flink;
 import io.icewake.source.IcewakeSource;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;

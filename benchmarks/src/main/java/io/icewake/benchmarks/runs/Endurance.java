@@ -1,5 +1,6 @@
 package io.icewake.benchmarks.runs;
 
+import io.icewake.sink.internal.replica.StatusReader;
 import io.icewake.benchmarks.data.Dataset;
 import io.icewake.benchmarks.data.Folders;
 import io.icewake.benchmarks.data.Oracle;
@@ -75,7 +76,7 @@ public final class Endurance {
   private static void awaitReplica(Table source, Path target) throws InterruptedException {
     long start = System.nanoTime();
     while (commits() == 0
-        || Replicator.status(
+        || StatusReader.read(
                     TableAddresses.folder(source.location()),
                     TableAddresses.folder(target.toString()))
                 .snapshotsBehind()

@@ -1,11 +1,17 @@
 package io.icewake.sink.random;
 
+import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
+import io.icewake.source.internal.base.Caller;
+import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.Options;
+import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
+import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
+import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.icewake.sink.internal.replica.Mode;
+import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.replica.ReplicaListener;
-import io.icewake.sink.internal.replica.ReplicaOptions;
-import io.icewake.sink.internal.replica.ReplicaOptions.EqualityDeletes;
+import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.sink.internal.replica.Replicator;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
@@ -41,14 +47,14 @@ class PublicTableReplicaTest {
   }
 
   @PublicTables.Each
-  void filesModeKeepsEqualityDeletes(String name) {
-    replicateStepwiseAndInOneGo(name, ReplicaOptions::builder);
+  void filesModeKeepsEqualityDeleteHandling(String name) {
+    replicateStepwiseAndInOneGo(name, () -> Options.by(Caller.FLAG));
   }
 
   @PublicTables.Each
-  void filesModeResolvesEqualityDeletes(String name) {
+  void filesModeResolvesEqualityDeleteHandling(String name) {
     replicateStepwiseAndInOneGo(
-        name, () -> ReplicaOptions.builder().equalityDeletes(EqualityDeletes.RESOLVE));
+        name, () -> Options.by(Caller.FLAG).with(EQUALITY_DELETES, EqualityDeleteHandling.RESOLVE));
   }
 
   static Stream<Arguments> tablesWithAUniqueKey() {
@@ -60,10 +66,10 @@ class PublicTableReplicaTest {
   @MethodSource("tablesWithAUniqueKey")
   @EnabledIfSystemProperty(named = "icewake.tables", matches = ".+")
   void rowsModeFollowsAUniqueKey(String name, List<String> key) {
-    replicateStepwiseAndInOneGo(name, () -> ReplicaOptions.builder().mode(Mode.ROWS).key(key));
+    replicateStepwiseAndInOneGo(name, () -> Options.by(Caller.FLAG).with(MODE, Mode.ROWS.toString()).with(KEY, key));
   }
 
-  private void replicateStepwiseAndInOneGo(String name, Supplier<ReplicaOptions.Builder> options) {
+  private void replicateStepwiseAndInOneGo(String name, Supplier<Options> options) {
     Setup setup = new Setup(options, List.of(), false);
     PublicTables.Replay replay = PublicTables.replay(name, folder.resolve("source"));
     while (replay.next()) {
@@ -77,7 +83,7 @@ class PublicTableReplicaTest {
     TableAddress target = TableAddresses.folder(to.toString());
     Replicator replicator =
         new Replicator(source, target, setup.options(), new ReplicaListener() {});
-    assertThat(IntStream.range(0, 20).anyMatch(window -> replicator.advance(workers))).isTrue();
+    assertThat(IntStream.range(0, 20).anyMatch(window -> Faults.await(replicator.advance(workers)))).isTrue();
     ReplicaChecks.assertCaughtUp(source.load(), target.load(), setup);
   }
 

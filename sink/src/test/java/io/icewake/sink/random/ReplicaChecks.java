@@ -1,10 +1,13 @@
 package io.icewake.sink.random;
 
+import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
+import io.icewake.source.internal.base.Options;
+import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
+import static io.icewake.sink.internal.options.ReplicaOptions.FORMAT_VERSION;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.sink.internal.replica.Claim;
-import io.icewake.sink.internal.replica.ReplicaOptions;
-import io.icewake.sink.internal.replica.ReplicaOptions.EqualityDeletes;
+import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.testing.Rows;
 import io.icewake.testing.StockReader;
 import io.icewake.testing.TestTable;
@@ -50,16 +53,16 @@ final class ReplicaChecks {
     assertFilesAreItsOwn(target, setup.options());
   }
 
-  private static void assertFilesAreItsOwn(Table target, ReplicaOptions options) {
+  private static void assertFilesAreItsOwn(Table target, Options options) {
     TestTable replica = TestTable.of(target);
     List<DeleteFile> deletes = replica.deleteFiles();
     assertThat(Stream.concat(replica.dataFiles().stream(), deletes.stream()))
         .allSatisfy(file -> assertThat(file.location()).startsWith(target.location()));
-    if (options.equalityDeletes() == EqualityDeletes.RESOLVE) {
+    if (options.get(EQUALITY_DELETES).orElse(null) == EqualityDeleteHandling.RESOLVE) {
       assertThat(deletes).noneMatch(file -> file.content() == FileContent.EQUALITY_DELETES);
     }
-    if (options.formatVersion() != null) {
-      assertThat(replica.formatVersion()).isEqualTo(options.formatVersion());
+    if (options.has(FORMAT_VERSION)) {
+      assertThat(replica.formatVersion()).isEqualTo(options.get(FORMAT_VERSION).orElseThrow());
     }
   }
 

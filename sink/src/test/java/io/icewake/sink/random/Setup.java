@@ -1,9 +1,20 @@
 package io.icewake.sink.random;
 
+import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
+import io.icewake.source.internal.base.Caller;
+import io.icewake.source.internal.base.Options;
+import static io.icewake.sink.internal.options.ReplicaOptions.FORMAT_VERSION;
+import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
+import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
+import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
+import static io.icewake.sink.internal.options.ReplicaOptions.COLUMNS;
+import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
+import static io.icewake.sink.internal.options.ReplicaOptions.FILE_FORMAT;
+import static io.icewake.sink.internal.options.ReplicaOptions.PIN;
+import static io.icewake.sink.internal.options.ReplicaOptions.READ_COMPACTIONS;
 import io.icewake.sink.internal.filter.RowFilter;
-import io.icewake.sink.internal.replica.Mode;
-import io.icewake.sink.internal.replica.ReplicaOptions;
-import io.icewake.sink.internal.replica.ReplicaOptions.EqualityDeletes;
+import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.source.internal.base.Columns;
 import java.util.List;
 import java.util.Random;
@@ -19,7 +30,7 @@ import org.apache.iceberg.types.Types.NestedField;
  *
  * @param columnIds the top-level columns that the replica holds, or none for all
  */
-record Setup(Supplier<ReplicaOptions.Builder> builder, List<Integer> columnIds, boolean filtered) {
+record Setup(Supplier<Options> builder, List<Integer> columnIds, boolean filtered) {
   private static final int ID = 1;
   private static final int TENANT = 2;
   private static final int REGION = 3;
@@ -43,15 +54,11 @@ record Setup(Supplier<ReplicaOptions.Builder> builder, List<Integer> columnIds, 
   }
 
   static Setup files(Random random, String pin) {
-    EqualityDeletes deletes = random.nextBoolean() ? EqualityDeletes.KEEP : EqualityDeletes.RESOLVE;
+    EqualityDeleteHandling deletes = random.nextBoolean() ? EqualityDeleteHandling.KEEP : EqualityDeleteHandling.RESOLVE;
     Integer version = random.nextInt(3) == 0 ? 3 : null;
     return new Setup(
         () ->
-            ReplicaOptions.builder()
-                .mode(Mode.FILES)
-                .equalityDeletes(deletes)
-                .formatVersion(version)
-                .pin(pin),
+            Options.by(Caller.FLAG).with(MODE, Mode.FILES.toString()).with(EQUALITY_DELETES, deletes).with(FORMAT_VERSION, version).with(PIN, pin),
         List.of(),
         false);
   }
@@ -72,20 +79,13 @@ record Setup(Supplier<ReplicaOptions.Builder> builder, List<Integer> columnIds, 
     boolean neverSkip = random.nextInt(5) == 0;
     return new Setup(
         () ->
-            ReplicaOptions.builder()
-                .mode(Mode.ROWS)
-                .columns(columnIds.stream().map(schema::findColumnName).toList())
-                .filter(filtered ? new AtLeastTen(schema.findColumnName(AMOUNT)) : null)
-                .partitionBy(partitionBy)
-                .fileFormat(format)
-                .neverSkip(neverSkip)
-                .pin(pin),
+            Options.by(Caller.FLAG).with(MODE, Mode.ROWS.toString()).with(COLUMNS, columnIds.stream().map(schema::findColumnName).toList()).with(WHERE, filtered ? new AtLeastTen(schema.findColumnName(AMOUNT)) : null).with(PARTITION_BY, partitionBy).with(FILE_FORMAT, format).with(READ_COMPACTIONS, neverSkip).with(PIN, pin),
         columnIds,
         filtered);
   }
 
-  ReplicaOptions options() {
-    return builder.get().build();
+  Options options() {
+    return builder.get();
   }
 
   Expression filter(Schema current) {

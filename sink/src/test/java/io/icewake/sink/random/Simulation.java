@@ -1,11 +1,15 @@
 package io.icewake.sink.random;
 
+import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.Options;
+import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
+import static io.icewake.sink.internal.options.ReplicaOptions.PIN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
-import io.icewake.sink.internal.replica.Mode;
+import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.replica.ReplicaListener;
-import io.icewake.sink.internal.replica.ReplicaOptions;
+import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.sink.internal.replica.Replicator;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
@@ -81,7 +85,7 @@ final class Simulation implements AutoCloseable {
       disturb();
       catchUp();
       for (int round = 0; round < ROUNDS; round++) {
-        boolean careful = setup.options().pin() == null && random.nextInt(5) > 0;
+        boolean careful = setup.options().get(PIN).orElse(null) == null && random.nextInt(5) > 0;
         history.spare(careful ? owner.position().stream().toList() : List.of());
         history.steps(1 + random.nextInt(2));
         if (random.nextInt(5) == 0) {
@@ -155,7 +159,7 @@ final class Simulation implements AutoCloseable {
     }
     history.note("a rival advances");
     try {
-      rival.advance(workers);
+      Faults.await(rival.advance(workers));
     } catch (Refusal refusal) {
       assertJustified(refusal);
     }
@@ -183,7 +187,7 @@ final class Simulation implements AutoCloseable {
     } catch (Refusal refusal) {
       assertJustified(refusal);
       history.note("resync after: " + refusal.getMessage());
-      Replicator resync = start(setup.builder().get().resync(true).build());
+      Replicator resync = start(setup.builder().get().with(RESYNC, true));
       disturb();
       assertThat(IntStream.range(0, MOST_WINDOWS).anyMatch(window -> advance(resync)))
           .as("the resync ends")
@@ -199,7 +203,7 @@ final class Simulation implements AutoCloseable {
     boolean done = false;
     RuntimeException failure = null;
     try {
-      done = advancing.advance(workers);
+      done = Faults.await(advancing.advance(workers));
     } catch (RuntimeException e) {
       failure = e;
     }
@@ -222,7 +226,7 @@ final class Simulation implements AutoCloseable {
   /** Only a lost position or a target that its owner has spoiled may stop the job. */
   private void assertJustified(Refusal refusal) {
     boolean expired = owner.position().filter(id -> source.load().snapshot(id) == null).isPresent();
-    boolean unpinned = setup.options().pin() == null || owner.hasRolledBack();
+    boolean unpinned = setup.options().get(PIN).orElse(null) == null || owner.hasRolledBack();
     if (!(expired && unpinned) && !owner.hasSpoiledIt()) {
       throw new AssertionError("Refused without cause: " + refusal.getMessage(), refusal);
     }
@@ -254,7 +258,7 @@ final class Simulation implements AutoCloseable {
     }
   }
 
-  private Replicator start(ReplicaOptions options) {
+  private Replicator start(Options options) {
     return new Replicator(
         new FaultyAddress(source, faults.id()),
         new FaultyAddress(target, faults.id()),

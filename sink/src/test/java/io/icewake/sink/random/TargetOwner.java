@@ -1,6 +1,6 @@
 package io.icewake.sink.random;
 
-import io.icewake.sink.internal.replica.Mode;
+import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.testing.TestTable;
 import java.util.ArrayList;

@@ -1,5 +1,7 @@
 package io.icewake.sink.random;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import static org.awaitility.Awaitility.await;
 
 import io.icewake.sink.internal.work.PieceExecutor;
@@ -16,8 +18,8 @@ import java.util.concurrent.Executors;
 final class ThreadWorkers implements Workers, AutoCloseable {
   private static final int THREADS = 3;
 
-  private final ExecutorService pool = Executors.newFixedThreadPool(THREADS);
-  private final Queue<PieceExecutor> idleRunners = new ConcurrentLinkedQueue<>();
+  private final PieceExecutor executor = new PieceExecutor();
+ private final Set<CompletableFuture<byte[]>> started = ConcurrentHashMap.newKeySet();
   private volatile boolean repeating;
 
   /** Whether to run each piece twice, as after the failure of a task. */
@@ -32,26 +34,16 @@ final class ThreadWorkers implements Workers, AutoCloseable {
 
   @Override
   public CompletableFuture<byte[]> submit(byte[] work) {
-    return CompletableFuture.supplyAsync(() -> run(work), pool);
-  }
-
-  private byte[] run(byte[] work) {
-    PieceExecutor runner = Objects.requireNonNullElseGet(idleRunners.poll(), PieceExecutor::new);
-    try {
-      if (repeating) {
-        runner.run(work);
-      }
-      return runner.run(work);
-    } finally {
-      idleRunners.add(runner);
-    }
+    CompletableFuture<byte[]> first = executor.run(work);
+    CompletableFuture<byte[]> last = repeating ? first.thenCompose(lost -> executor.run(work)) : first;
+    started.add(last);
+    return last.copy();
   }
 
   /** Waits for work that a failed window left behind, so that none outlives its folder. */
   @Override
   public void close() {
-    pool.shutdown();
-    await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(1)).until(pool::isTerminated);
-    idleRunners.forEach(PieceExecutor::close);
+    started.forEach(work -> work.handle((result, failure) -> true).join());
+ executor.close();
   }
 }

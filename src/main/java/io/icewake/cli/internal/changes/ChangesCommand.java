@@ -1,6 +1,6 @@
 package io.icewake.cli.internal.changes;
 
-import io.icewake.cli.internal.Flink;
+import io.icewake.cli.internal.process.Flink;
 import io.icewake.cli.internal.config.ConfigFileFlag;
 import io.icewake.sink.internal.filter.Where;
 import io.icewake.sink.internal.table.TableAddress;

@@ -1,6 +1,6 @@
 package io.icewake.cli.internal.changes;
 
-import io.icewake.cli.internal.Terminal;
+import io.icewake.cli.internal.process.Terminal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

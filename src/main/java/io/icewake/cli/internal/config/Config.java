@@ -1,5 +1,7 @@
 package io.icewake.cli.internal.config;
 
+import io.icewake.source.internal.base.OptionDef;
+import io.icewake.source.internal.base.Options;
 import io.icewake.sink.internal.table.NamespaceAddress;
 import io.icewake.sink.internal.table.SharedCatalog;
 import io.icewake.sink.internal.table.TableAddress;
@@ -34,11 +36,11 @@ public final class Config {
   private final Path file;
   private final Variables variables;
   private final Map<String, CatalogSection> sections = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-  private final List<ListedReplication> replications = new ArrayList<>();
+  private final List<ReplicationItem> replications =  new ArrayList<>();
   private final Map<String, SharedCatalog> catalogs = new HashMap<>();
   private final List<Map.Entry<String, String>> settingsInUse = new ArrayList<>();
 
-  Config(Setting root, Map<String, String> environment, CommandSpec replicate) {
+  Config(Setting root, Map<String, String> environment, List<OptionDef<?>> options) {
     this.file = root.file();
     this.variables = new Variables(environment);
     for (Setting section : root.entries().values()) {
@@ -51,7 +53,7 @@ public final class Config {
         case "replications" ->
             section
                 .items()
-                .forEach(item -> replications.add(new ListedReplication(item, replicate)));
+                .forEach(item -> replications.add(new ReplicationItem(item, options)));
         // PyIceberg's own, so that one file can serve both.
         case "default-catalog", "max-workers", "legacy-current-snapshot-id" -> {}
         default -> throw section.unknown(List.of("catalog", "replications"));
@@ -100,9 +102,9 @@ public final class Config {
     return Optional.of(new TablePattern(namespace, path.substring(cut + 1)));
   }
 
-  /** The listed replications, each as the arguments of the replicate command. */
-  public List<List<String>> replications() {
-    return replications.stream().map(listed -> listed.arguments(variables)).toList();
+  /** The listed replications, with the flags in place of their own keys. */
+  public List<ListedReplication> replications(Options flags) {
+    return replications.stream().map(item -> item.read(variables, flags)).toList();
   }
 
   /** The message without the secrets of any catalog in use. */

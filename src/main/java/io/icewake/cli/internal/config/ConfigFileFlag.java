@@ -13,8 +13,7 @@ import picocli.CommandLine.Spec;
 public final class ConfigFileFlag {
   static final String DEFAULT_FILE = "icewake.yaml";
 
-  @Spec(Spec.Target.MIXEE)
-  private @Nullable CommandSpec command;
+  
 
   @Option(
       names = "--config",
@@ -27,7 +26,7 @@ public final class ConfigFileFlag {
   /** Reads the file, once. */
   public Config load() {
     if (loaded == null) {
-      loaded = new Config(read(), System.getenv(), replicate());
+      loaded = new Config(read(), System.getenv(), JobOptions.all());
     }
     return loaded;
   }
@@ -41,8 +40,5 @@ public final class ConfigFileFlag {
     return Files.exists(standard) ? Setting.read(standard) : Setting.empty(standard);
   }
 
-  private CommandSpec replicate() {
-    CommandLine replicate = command == null ? null : command.root().subcommands().get("replicate");
-    return replicate == null ? CommandSpec.create() : replicate.getCommandSpec();
-  }
+  
 }

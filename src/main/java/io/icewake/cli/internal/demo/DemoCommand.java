@@ -1,6 +1,6 @@
 package io.icewake.cli.internal.demo;
 
-import io.icewake.cli.internal.Terminal;
+import io.icewake.cli.internal.process.Terminal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;

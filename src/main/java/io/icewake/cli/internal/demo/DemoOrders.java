@@ -1,6 +1,6 @@
 package io.icewake.cli.internal.demo;
 
-import io.icewake.cli.internal.Flink;
+import io.icewake.cli.internal.process.Flink;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
 import java.nio.file.Path;

@@ -1,7 +1,8 @@
 package io.icewake.cli.internal.demo;
 
+import io.icewake.sink.internal.replica.StatusReader;
 import io.icewake.cli.Icewake;
-import io.icewake.cli.internal.Terminal;
+import io.icewake.cli.internal.process.Terminal;
 import io.icewake.sink.internal.replica.Replicator;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
@@ -105,7 +106,7 @@ final class Stage {
 
     private boolean isCaughtUp() {
       try {
-        return Replicator.status(source, target).snapshotsBehind() == 0;
+        return StatusReader.read(source, target).snapshotsBehind() == 0;
       } catch (Refusal notCreatedYet) {
         return false;
       }

@@ -1,5 +1,6 @@
 package io.icewake.cli.internal.replicate;
 
+import io.icewake.cli.internal.config.JobOptions;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
@@ -42,8 +43,7 @@ final class MetricsServer implements AutoCloseable {
       return new MetricsServer(HttpServer.create(new InetSocketAddress(address, port), 0));
     } catch (IOException e) {
       throw new Refusal(
-          "Cannot serve metrics on %s:%d: %s. Choose another --metrics-port",
-          address, port, e.getMessage());
+          "Cannot serve metrics on %s:%d: %s. Choose another %s", address, port, e.getMessage(), JobOptions.METRICS_PORT);
     }
   }
 

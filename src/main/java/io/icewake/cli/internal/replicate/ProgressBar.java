@@ -1,6 +1,6 @@
 package io.icewake.cli.internal.replicate;
 
-import io.icewake.cli.internal.Terminal;
+import io.icewake.cli.internal.process.Terminal;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.HashMap;

@@ -1,14 +1,23 @@
 package io.icewake.cli.internal.replicate;
 
+import io.icewake.cli.internal.config.JobOptions;
+import io.icewake.cli.internal.config.ListedReplication;
+import io.icewake.sink.internal.replica.TargetKinds;
+import io.icewake.source.internal.base.OptionDef;
+import io.icewake.source.internal.base.Options;
+import java.util.Optional;
+import picocli.CommandLine.Parameters;
+import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_COMMITS;
+import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_INTERVAL;
+import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 import io.icewake.cli.internal.Parsing;
 import io.icewake.cli.internal.config.Config;
 import io.icewake.cli.internal.config.ConfigFileFlag;
-import io.icewake.sink.internal.job.Preflight;
-import io.icewake.sink.internal.job.Route;
-import io.icewake.sink.internal.job.Tables;
-import io.icewake.sink.internal.replica.Mode;
-import io.icewake.sink.internal.replica.ReplicaOptions;
-import io.icewake.sink.internal.upkeep.Compaction;
+import io.icewake.sink.internal.schedule.Preflight;
+import io.icewake.sink.internal.schedule.ReplicationSpec;
+import io.icewake.sink.internal.schedule.TableSelection;
+import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.source.internal.base.Refusal;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,6 +41,7 @@ import picocli.CommandLine.Spec;
     },
     customSynopsis = "icewake replicate [SOURCE TARGET] [OPTIONS]",
     sortOptions = false,
+modelTransformer = Flags.class,
     footerHeading = "%nExamples:%n",
     footer = {
       "  icewake replicate /data/orders /backup/orders --once",
@@ -42,129 +52,67 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class ReplicateCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
-  @Mixin TableArguments tables;
+  @Parameters(index = "0", arity = "0..1", paramLabel = "SOURCE", description = "A table's folder, catalog.namespace.table, or a pattern such as 'prod.shop.*'.")
+  @Nullable String source;
 
-  @Option(names = "--once", description = "Stop when the target has caught up.")
-  boolean once;
+  @Parameters(index = "1", arity = "0..1", paramLabel = "TARGET", description = "The replica; for a pattern, a namespace or a folder.")
+  String target = "";
 
-  @Option(
-      names = "--dry-run",
-      description = "Print what the next commit would copy, and write nothing.")
-  boolean dryRun;
+  @Parameters(index = "2..*", hidden = true)
+  List<String> extra = new ArrayList<>();
 
-  @Option(
-      names = "--interval",
-      paramLabel = "TIME",
-      description = "How often to look for new commits. Default: 10s.")
-  Duration interval = Route.DEFAULT_INTERVAL;
-
-  @Mixin ReplicaArguments replica;
-
-  @Option(
-      names = "--compact-commits",
-      paramLabel = "N",
-      description = "Rows mode: compact the target after this many commits. Default: 100.")
-  @Nullable Integer compactCommits;
-
-  @Option(
-      names = "--compact-interval",
-      paramLabel = "TIME",
-      description = "Rows mode: or after this long, whichever is first. Default: 1h.")
-  @Nullable Duration compactInterval;
-
-  @Option(names = "--no-compact", description = "Rows mode: leave compaction to someone else.")
-  boolean noCompact;
-
-  @Option(
-      names = "--retry-for",
-      paramLabel = "TIME",
-      description =
-          "How long a fault may last. Default: 20s, or 15m for a catalog or store that a following job cannot reach.")
-  @Nullable Duration retryFor;
-
-  @Mixin JobArguments job;
-  @Mixin ConfigFileFlag configOption;
+  @Mixin ConfigFileFlag configFile;
 
   @Override
   public Integer call() throws Exception {
-    Config config = configOption.load();
-    List<ReplicateCommand> replications = tables.isEmpty() ? listed(config) : List.of(this);
-    JobArguments all = JobArguments.merge(replications.stream().map(each -> each.job).toList());
-    Preflight preflight =
-        Preflight.of(replications.stream().map(each -> each.route(config)).toList());
-    Report report = new Report(spec.commandLine(), config, preflight.isOneTable());
-
-    if (replications.stream().anyMatch(each -> each.dryRun)) {
-      preflight.checked().forEach(report::dryRun);
-    } else if (preflight.needsJob()) {
-      try {
-        all.run(preflight, report);
-      } catch (InterruptedException stopped) {
-        // That is how a program ends a command that it runs on a thread.
-        Thread.currentThread().interrupt();
+    Config config = configFile.load();
+    List<ListedReplication> asked = asked(config, Flags.read(spec));
+    Options job = JobOptions.shared(asked.stream().map(ListedReplication::options).toList());
+    List<ReplicationSpec> specs = asked.stream().map(each -> each.options().spelling(() -> resolve(each, config))).toList();
+    boolean dryRun = job.isOn(JobOptions.DRY_RUN);
+    try (Preflight preflight = dryRun ? Preflight.ofAll(specs) : Preflight.of(specs)) {
+      Report report = new Report(spec.commandLine(), config, preflight.isOneTable());
+      if (dryRun) {
+        preflight.checked().forEach(report::dryRun);
+      } else if (preflight.needsJob()) {
+        new JobLauncher(specs, job, report).run(preflight);
+        return 0;
+      } else {
+        preflight.checked().forEach(report::upToDate);
+        preflight.sweep(report);
       }
-      return 0;
-    } else {
-      preflight.checked().forEach(report::upToDate);
+      preflight.failures().forEach(report::failed);
+      preflight.throwFailures();
+    } catch (InterruptedException stopped) {
+      // That is how a program ends a command that it runs on a thread.
+      Thread.currentThread().interrupt();
     }
-    preflight.failures().forEach(report::failed);
-    preflight.throwFailures();
     return 0;
   }
 
-  private Route route(Config config) {
-    Tables resolved = tables.resolve(config);
-    ReplicaOptions options = replica.options();
-    if (options.toSnapshotId() != null && resolved instanceof Tables.Matching) {
-      throw new Refusal("Cannot use --to-snapshot with a pattern: a snapshot belongs to one table");
-    }
-    if (options.mode() == Mode.FILES && (compactCommits != null || compactInterval != null)) {
+  /** An option on the command line applies to every listed replication, in place of its own. */
+  private List<ListedReplication> asked(Config config, Options flags) {
+    if (!extra.isEmpty()) {
       throw new Refusal(
-          "--mode files cannot honour %s, as it mirrors the source's compactions. Leave it out, or use --mode rows",
-          compactCommits != null ? "--compact-commits" : "--compact-interval");
+          "Cannot use %d tables: give one SOURCE and one TARGET, and put a pattern or a value with spaces in quotes", extra.size() + 2);
+    } else if (source != null) {
+      return List.of(new ListedReplication(source, target, flags));
     }
-    return new Route(resolved, options, once, interval, retryFor, compaction());
-  }
-
-  private @Nullable Compaction compaction() {
-    return noCompact
-        ? null
-        : new Compaction(
-            Objects.requireNonNullElse(compactCommits, Compaction.DEFAULT_COMMITS),
-            Objects.requireNonNullElse(compactInterval, Compaction.DEFAULT_TIME));
-  }
-
-  private List<ReplicateCommand> listed(Config config) {
-    List<ReplicateCommand> listed = config.replications().stream().map(this::parse).toList();
+    List<ListedReplication> listed = config.replications(flags);
     if (listed.isEmpty()) {
-      throw new Refusal(
-          "Cannot tell what to replicate: give SOURCE and TARGET, or list replications in the config file");
+      throw new Refusal("Cannot tell what to replicate: give SOURCE and TARGET, or list replications in the config file");
     }
     return listed;
   }
 
-  /** An option on the command line applies to every listed replication, in place of its own. */
-  private ReplicateCommand parse(List<String> listed) {
-    List<String> arguments = new ArrayList<>(listed);
-    for (var option : spec.commandLine().getParseResult().matchedOptionsSet()) {
-      String name = option.longestName();
-      if (!option.inherited()) {
-        arguments.removeIf(argument -> argument.equals(name) || argument.startsWith(name + "="));
-        List<String> values =
-            option.typeInfo().isBoolean()
-                ? List.of(String.valueOf(option.<Boolean>getValue()))
-                : option.originalStringValues();
-        values.forEach(value -> arguments.add(0, name + "=" + value));
+  private static ReplicationSpec resolve(ListedReplication asked, Config config) {
+    Options options = asked.options();
+    Optional<Mode> uncompacted = Mode.asked(options).filter(mode -> !TargetKinds.create(mode).compactsItsTarget());
+    for (OptionDef<?> option : List.of(COMPACT_COMMITS, COMPACT_INTERVAL)) {
+      if (uncompacted.isPresent() && options.has(option)) {
+        throw new Refusal("%s cannot honour %s, as it mirrors the source's compactions. Leave it out", MODE.as(uncompacted.get()), option);
       }
     }
-    ReplicateCommand command = new ReplicateCommand();
-    try {
-      Parsing.configure(new CommandLine(command)).parseArgs(arguments.toArray(String[]::new));
-    } catch (CommandLine.ParameterException e) {
-      throw new Refusal(
-          "Cannot use the listed replication of %s: %s",
-          listed.get(listed.size() - 2), e.getMessage());
-    }
-    return command;
+    return new ReplicationSpec(TableNames.resolve(asked, config), options);
   }
 }

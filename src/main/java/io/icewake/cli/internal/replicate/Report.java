@@ -1,14 +1,15 @@
 package io.icewake.cli.internal.replicate;
 
-import static io.icewake.cli.internal.Terminal.count;
+import io.icewake.sink.internal.target.Advance;
+import static io.icewake.cli.internal.process.Terminal.count;
 
-import io.icewake.cli.internal.Terminal;
+import io.icewake.cli.internal.process.Terminal;
 import io.icewake.cli.internal.config.Config;
-import io.icewake.sink.internal.job.JobListener;
-import io.icewake.sink.internal.job.Preflight;
-import io.icewake.sink.internal.job.Preflight.Checked;
-import io.icewake.sink.internal.job.TablePair;
-import io.icewake.sink.internal.replica.Mode;
+import io.icewake.sink.internal.schedule.JobListener;
+import io.icewake.sink.internal.schedule.Preflight;
+import io.icewake.sink.internal.schedule.Preflight.Checked;
+import io.icewake.sink.internal.schedule.TablePair;
+import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.replica.Preview;
 import io.icewake.sink.internal.replica.ReplicaCommit;
 import io.icewake.source.internal.base.Durations;
@@ -63,12 +64,12 @@ final class Report implements JobListener {
     }
     announce(table);
     preview.warnings().get().forEach(warning -> warned(table.tables().source().name(), warning));
-    Preview.Size size = preview.size().get();
+    Advance.Size size = preview.size().get();
     print(
         prefix(table.tables().source().name())
             + "Dry run: the next commit would %s %s, %s."
                 .formatted(
-                    preview.mode() == Mode.FILES ? "copy" : "read",
+                    preview.mode().verb(),
                     count(size.files(), "file"),
                     Terminal.bytes(size.bytes())));
   }

@@ -1,9 +1,10 @@
 package io.icewake.cli.internal.status;
 
-import io.icewake.cli.internal.Terminal;
+import io.icewake.sink.internal.replica.StatusReader;
+import io.icewake.cli.internal.process.Terminal;
 import io.icewake.cli.internal.config.Config;
 import io.icewake.cli.internal.config.ConfigFileFlag;
-import io.icewake.sink.internal.replica.ReplicaStatus;
+import io.icewake.sink.internal.target.ReplicaStatus;
 import io.icewake.sink.internal.replica.Replicator;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.source.internal.base.Durations;
@@ -54,7 +55,7 @@ public final class StatusCommand implements Callable<Integer> {
     }
     TableAddress from = config.table(source);
     TableAddress to = config.table(target);
-    ReplicaStatus status = Replicator.status(from, to);
+    ReplicaStatus status = StatusReader.read(from, to);
     PrintWriter out = spec.commandLine().getOut();
     out.println(json ? json(from, to, status) : text(from, to, status));
     return 0;

@@ -1,6 +1,6 @@
 package io.icewake.cli.internal.verify;
 
-import io.icewake.cli.internal.Terminal;
+import io.icewake.cli.internal.process.Terminal;
 import io.icewake.cli.internal.verify.Verdict.Finding;
 import io.icewake.cli.internal.verify.Verdict.Sample;
 import io.icewake.sink.internal.table.TableAddress;

@@ -1,11 +1,14 @@
 package io.icewake.cli.internal.config;
 
+import io.icewake.source.internal.base.Caller;
+import io.icewake.source.internal.base.Options;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icewake.source.internal.base.Refusal;
 import java.nio.file.Path;
 import java.util.List;
+import static org.assertj.core.api.Assertions.tuple;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -22,7 +25,7 @@ class ConfigTest {
   }
 
   @Test
-  void listsReplicationsAsArguments() {
+  void listsReplicationsWithTheirOptions() {
     Config config =
         files.config(
             """
@@ -42,19 +45,11 @@ class ConfigTest {
                   - $${region}
             """);
 
-    assertThat(config.replications())
+    assertThat(config.replications(Options.by(Caller.FLAG)))
+        .extracting(ListedReplication::source, ListedReplication::target, listed -> listed.options().toString())
         .containsExactly(
-            List.of(
-                "--once", "--key=id", "--key=region", "--", "prod.shop.orders", "dr.shop.orders"),
-            List.of(
-                "--where=region = 'eu'",
-                "--interval=10s",
-                "--partition-by=bucket(16, id),${region}",
-                "--key=id",
-                "--key=region",
-                "--",
-                "prod.shop.orders",
-                "-odd"));
+            tuple("prod.shop.orders", "dr.shop.orders", "key=[id, region], once=true"),
+            tuple("prod.shop.orders", "-odd", "interval=PT10S, key=[id, region], once=false, partition-by=bucket(16, id),${region}, where=Where[text=region = 'eu']"));
   }
 
   @ParameterizedTest
@@ -93,7 +88,7 @@ class ConfigTest {
     assertThatThrownBy(
             () -> {
               Config config = files.config(yaml.replace("\\n", "\n"));
-              config.replications();
+              config.replications(Options.by(Caller.FLAG));
               config.table("prod.shop.orders");
             })
         .isInstanceOf(Refusal.class)

@@ -1,5 +1,10 @@
 package io.icewake.cli.internal.verify;
 
+import io.icewake.source.internal.base.Caller;
+import io.icewake.source.internal.base.Options;
+import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
+import static io.icewake.sink.internal.options.ReplicaOptions.COLUMNS;
+import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 import static io.icewake.testing.Rows.row;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
@@ -10,8 +15,8 @@ import io.icewake.cli.DirectReplication;
 import io.icewake.cli.Icewake;
 import io.icewake.sink.Replication;
 import io.icewake.sink.internal.filter.Where;
-import io.icewake.sink.internal.replica.Mode;
-import io.icewake.sink.internal.replica.ReplicaOptions;
+import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.testing.ForeignTable;
 import io.icewake.testing.PublicTables;
 import io.icewake.testing.SharedCluster;
@@ -53,7 +58,7 @@ class VerifyCommandTest {
   @EnumSource(Mode.class)
   void comparesWithTheClaimedSnapshotRatherThanTheHead(Mode mode) {
     long claimed = source.deleteKeys(3).snapshotId();
-    replicate(source.location(), ReplicaOptions.builder().mode(mode));
+    replicate(source.location(), Options.by(Caller.FLAG).with(MODE, mode.toString()));
     source.upsert(row(1, "eu", "later"));
     source.table().updateSchema().deleteColumn("data").renameColumn("region", "area").commit();
 
@@ -67,9 +72,7 @@ class VerifyCommandTest {
   void appliesTheFilterAndColumnsOfTheReplica() {
     replicate(
         source.location(),
-        ReplicaOptions.builder()
-            .filter(Where.parse("region = 'eu'"))
-            .columns(List.of("data", "id")));
+        Options.by(Caller.FLAG).with(WHERE, Where.parse("region = 'eu'")).with(COLUMNS, List.of("data", "id")));
     source.table().updateSchema().renameColumn("region", "area").commit();
 
     assertThat(verify(source.location(), target)).as("%s", err).isZero();
@@ -78,7 +81,7 @@ class VerifyCommandTest {
 
   @Test
   void showsDifferencesThatLeaveTheRowCountAlone() {
-    replicate(source.location(), ReplicaOptions.builder().mode(Mode.ROWS));
+    replicate(source.location(), Options.by(Caller.FLAG).with(MODE, Mode.ROWS.toString()));
     TestTable.load(target)
         .delta()
         .delete(row(2, "us", "b"))
@@ -100,9 +103,9 @@ class VerifyCommandTest {
   @Test
   void findsTheRowThatAFaultyCompactionBroughtBack() {
     source.positionDelete(row -> row.get(0).equals(2));
-    replicate(source.location(), ReplicaOptions.builder().mode(Mode.ROWS));
+    replicate(source.location(), Options.by(Caller.FLAG).with(MODE, Mode.ROWS.toString()));
     source.planCompaction(file -> true).adding(row(2, "us", "b")).commit();
-    replicate(source.location(), ReplicaOptions.builder().mode(Mode.ROWS));
+    replicate(source.location(), Options.by(Caller.FLAG).with(MODE, Mode.ROWS.toString()));
 
     assertThat(verify(source.location(), target)).isEqualTo(1);
     assertThat(out.toString()).contains("Only in the source: 1 row");
@@ -111,7 +114,7 @@ class VerifyCommandTest {
   @Test
   void reportsDuplicateKeysThatBothTablesHoldWithoutFailing() {
     source.append(row(1, "eu", "again"));
-    replicate(source.location(), ReplicaOptions.builder());
+    replicate(source.location(), Options.by(Caller.FLAG));
 
     assertThat(verify(source.location(), target)).isZero();
     assertThat(out.toString()).contains("Duplicated in the source: 1 key");
@@ -119,7 +122,7 @@ class VerifyCommandTest {
 
   @Test
   void namesAFileThatIsMissing() {
-    replicate(source.location(), ReplicaOptions.builder());
+    replicate(source.location(), Options.by(Caller.FLAG));
     String lost = TestTable.load(target).dataFiles().get(0).location();
     source.table().io().deleteFile(lost);
 
@@ -130,7 +133,7 @@ class VerifyCommandTest {
   @Test
   void refusesWhatCannotBeCompared() {
     assertThat(verify(source.location(), target)).isEqualTo(2);
-    replicate(source.location(), ReplicaOptions.builder());
+    replicate(source.location(), Options.by(Caller.FLAG));
     assertThat(verify(target, source.location())).isEqualTo(2);
     assertThat(verify(source.location(), target, "--parallelism=0")).isEqualTo(2);
     source.deleteKeys(1);
@@ -145,7 +148,7 @@ class VerifyCommandTest {
 
   @PublicTables.Each
   void acceptsTheReplicaOfAPublicTable(String name) {
-    replicate(PublicTables.folder(name).toString(), ReplicaOptions.builder());
+    replicate(PublicTables.folder(name).toString(), Options.by(Caller.FLAG));
 
     assertThat(verify(PublicTables.folder(name), target)).as("%s%s", out, err).isZero();
   }
@@ -157,7 +160,7 @@ class VerifyCommandTest {
             required(1, "id", Types.IntegerType.get()), optional(2, "at", Types.TimeType.get()));
     TestTable times = TestTable.at(folder.resolve("times")).schema(schema).key("id").create();
     times.append(row(1, LocalTime.parse("12:34:56.123456")));
-    replicate(times.location(), ReplicaOptions.builder().mode(Mode.ROWS));
+    replicate(times.location(), Options.by(Caller.FLAG).with(MODE, Mode.ROWS.toString()));
 
     assertThat(verify(times.location(), target)).as("%s%s", out, err).isZero();
   }
@@ -170,14 +173,14 @@ class VerifyCommandTest {
             .toArray(String[]::new));
   }
 
-  private void replicate(String from, ReplicaOptions.Builder options) {
+  private void replicate(String from, Options options) {
     DirectReplication.run(from, target, options);
   }
 
   @ParameterizedTest
   @EnumSource(Mode.class)
   void refusesAReplicaThatLostAColumn(Mode mode) {
-    replicate(source.location(), ReplicaOptions.builder().mode(mode));
+    replicate(source.location(), Options.by(Caller.FLAG).with(MODE, mode.toString()));
     TestTable.load(target).table().updateSchema().deleteColumn("data").commit();
 
     assertThat(verify(source.location(), target)).isEqualTo(2);
@@ -187,7 +190,7 @@ class VerifyCommandTest {
   @Test
   void refusesAReplicaWhoseFirstLoadIsUnfinished() {
     TestTable empty = TestTable.at(folder.resolve("empty")).create();
-    replicate(empty.location(), ReplicaOptions.builder());
+    replicate(empty.location(), Options.by(Caller.FLAG));
     assertThat(verify(empty.location(), target)).isZero();
     empty.append(row(1, "eu", "a"));
 
@@ -197,7 +200,7 @@ class VerifyCommandTest {
 
   @Test
   void goesByNamesWhereTheWriterHasMixedUpFieldIds() {
-    replicate(source.location(), ReplicaOptions.builder().mode(Mode.ROWS));
+    replicate(source.location(), Options.by(Caller.FLAG).with(MODE, Mode.ROWS.toString()));
     TestTable.load(target)
         .table()
         .updateProperties()
@@ -213,7 +216,7 @@ class VerifyCommandTest {
 
   @Test
   void goesByTheTypedFilterWhereTheWriterHasStoredAnother() {
-    replicate(source.location(), ReplicaOptions.builder().filter(Where.parse("region = 'eu'")));
+    replicate(source.location(), Options.by(Caller.FLAG).with(WHERE, Where.parse("region = 'eu'")));
     ForeignTable.editMetadata(
         TestTable.load(target).table(),
         metadata ->
@@ -238,7 +241,7 @@ class VerifyCommandTest {
   @ParameterizedTest
   @EnumSource(Mode.class)
   void findsTheColumnsOfAMarkerThatNamesNoSchema(Mode mode) {
-    replicate(source.location(), ReplicaOptions.builder().mode(mode));
+    replicate(source.location(), Options.by(Caller.FLAG).with(MODE, mode.toString()));
     ForeignTable.editMetadata(
         TestTable.load(target).table(),
         metadata ->
@@ -256,7 +259,7 @@ class VerifyCommandTest {
   void readsAColumnThatIsNamedLikeThePosition() {
     source.positionDelete(row -> row.get(0).equals(2));
     source.table().updateSchema().renameColumn("data", "_pos").commit();
-    replicate(source.location(), ReplicaOptions.builder());
+    replicate(source.location(), Options.by(Caller.FLAG));
 
     assertThat(verify(source.location(), target)).as("%s", err).isZero();
     assertThat(out.toString()).contains("2 rows");
@@ -268,13 +271,13 @@ class VerifyCommandTest {
     TestTable orc =
         TestTable.at(folder.resolve("orc")).formatVersion(3).fileFormat(FileFormat.ORC).create();
     orc.append(row(1, "eu", "a"));
-    replicate(orc.location(), ReplicaOptions.builder().mode(mode));
+    replicate(orc.location(), Options.by(Caller.FLAG).with(MODE, mode.toString()));
     orc.table()
         .updateSchema()
         .addColumn("tier", Types.IntegerType.get(), Expressions.lit(7))
         .commit();
     orc.append(row(2, "us", "b", null));
-    replicate(orc.location(), ReplicaOptions.builder().mode(mode));
+    replicate(orc.location(), Options.by(Caller.FLAG).with(MODE, mode.toString()));
     assertThat(verify(orc.location(), target)).as("%s%s", out, err).isZero();
 
     TestTable.load(target).equalityDelete(List.of("id"), row(1));

@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.commit;
 
+import org.jspecify.annotations.Nullable;
 import io.icewake.source.internal.file.ManifestLists;
 import io.icewake.source.internal.plan.FileChanges;
 import java.util.ArrayList;
@@ -31,7 +32,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class AtomicCommit {
   private static final Logger LOG = LoggerFactory.getLogger(AtomicCommit.class);
-  private static final int SMALL_COMMIT_FILES = 1000;
+  
 
   private AtomicCommit() {}
 
@@ -39,21 +40,19 @@ public final class AtomicCommit {
    * What a commit holds.
    *
    * @param compacts whether the changes leave the rows as they are
+   * @param dataSequenceNumber of a compaction's new files, if later deletes are to reach them
    * @param leastRowId of those that a v3 target may give out
    */
   public record Content(
-      FileChanges changes, boolean compacts, long leastRowId, Map<String, String> summary) {}
+      FileChanges changes, boolean compacts, @Nullable Long dataSequenceNumber, long leastRowId, Map<String, String> summary) {}
 
   /**
    * Returns the new snapshot, or nothing if another commit came first.
-   *
-   * @param layout {@code base} with the schema, specs and properties that the files need
+   
    * @throws CommitStateUnknownException if the commit may yet take effect; any other exception
    *     means that it never will
    */
-  public static Optional<Snapshot> attempt(
-      TableOperations target, TableMetadata base, TableMetadata layout, Content content) {
-    TableMetadata staged = stage(target, layout, content);
+  public static Optional<Snapshot> swap(TableOperations target, TableMetadata base, TableMetadata staged) {
     Snapshot snapshot = staged.currentSnapshot();
     try {
       target.commit(base, staged);
@@ -65,7 +64,7 @@ public final class AtomicCommit {
       if (!(failure instanceof CleanableFailure)) {
         throw unknown(failure);
       }
-      added(layout, staged).forEach(each -> discard(each, target.io()));
+      added(base, staged).forEach(each -> discard(each, target.io()));
       if (failure instanceof CommitFailedException
           && !Objects.equals(
               target.current().metadataFileLocation(), base.metadataFileLocation())) {
@@ -87,7 +86,12 @@ public final class AtomicCommit {
     }
   }
 
-  private static TableMetadata stage(
+  /**
+   * Writes the manifests of a commit, and returns the metadata to swap in.
+   *
+   * @param layout the present metadata, with the schema, specs and properties that the files need
+   */
+  public static TableMetadata stage(
       TableOperations target, TableMetadata layout, Content content) {
     StagedOperations staged = new StagedOperations(layout, target);
     if (layout.currentSnapshot() != null) {
@@ -103,19 +107,23 @@ public final class AtomicCommit {
         changes.isEmpty()
             ? staged.table().newAppend()
             : content.compacts() && isRewrite(changes)
-                ? rewrite(staged.table(), changes)
+                ? rewrite(staged.table(), changes, content.dataSequenceNumber())
                 : delta(staged.table(), changes);
     content.summary().forEach(update::set);
-    if (changes.addedData().size() + changes.removedData().size() < SMALL_COMMIT_FILES) {
-      // Iceberg polls its pool every 10 ms, which is most of the time that a small commit takes.
-      ExecutorService direct = Executors.newDirectExecutorService();
-      update.scanManifestsWith(direct);
-      update.writeManifestsWith(direct, 1);
-    }
+    update.scanManifestsWith(onThisThread());
+ update.writeManifestsWith(onThisThread(), 1);
     update.commit();
     return skipsRowIds
         ? RowIds.withoutFiller(layout, added(layout, staged.current()))
         : staged.current();
+  }
+
+  /**
+   * Iceberg's own pool is shared by all tables, so one that hangs would hold up the others. It is
+   * also polled every 10 ms, which is slow, and would pass for progress.
+   */
+  static ExecutorService onThisThread() {
+    return Executors.newDirectExecutorService();
   }
 
   private static List<Snapshot> added(TableMetadata before, TableMetadata after) {
@@ -131,10 +139,11 @@ public final class AtomicCommit {
         && FileChanges.records(changes.addedData()) <= FileChanges.records(changes.removedData());
   }
 
-  private static RewriteFiles rewrite(Table table, FileChanges changes) {
+  private static RewriteFiles rewrite(Table table, FileChanges changes, @Nullable Long dataSequenceNumber) {
     RewriteFiles rewrite =
         table.newRewrite().validateFromSnapshot(table.currentSnapshot().snapshotId());
-    changes.removedData().forEach(rewrite::deleteFile);
+    if (dataSequenceNumber != null) { rewrite.dataSequenceNumber(dataSequenceNumber); }
+ changes.removedData().forEach(rewrite::deleteFile);
     changes.removedDeletes().forEach(rewrite::deleteFile);
     changes.addedData().forEach(rewrite::addFile);
     changes.addedDeletes().forEach(rewrite::addFile);

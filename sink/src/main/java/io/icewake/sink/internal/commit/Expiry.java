@@ -23,8 +23,12 @@ public final class Expiry {
   private int commits;
   private long lastRunMillis;
 
-  /** Never fails: the commit is done, and the next run catches up. */
-  public void afterCommit(Table target, Snapshot marked) {
+  /**
+   * Never fails: the commit is done, and the next run catches up.
+   *
+   * @param needed the oldest snapshot that must stay
+   */
+  public void afterCommit(Table target, Snapshot needed) {
     long now = System.currentTimeMillis();
     if (++commits < COMMITS_PER_RUN && now - lastRunMillis < MILLIS_PER_RUN) {
       return;
@@ -38,13 +42,13 @@ public final class Expiry {
               TableProperties.MAX_SNAPSHOT_AGE_MS_DEFAULT);
       // A compaction may have become the head by now, and the marker must outlast it.
       long olderThan =
-          Math.min(Math.max(now - maxAge, surplusBefore(target)), marked.timestampMillis());
+          Math.min(Math.max(now - maxAge, surplusBefore(target)), needed.timestampMillis());
       if (PropertyUtil.propertyAsBoolean(
               properties, TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT)
           && target.snapshots().iterator().next().timestampMillis() < olderThan) {
         commits = 0;
         lastRunMillis = now;
-        target.expireSnapshots().expireOlderThan(olderThan).commit();
+        target.expireSnapshots().planWith(AtomicCommit.onThisThread()).expireOlderThan(olderThan).commit();
       }
     } catch (RuntimeException e) {
       LOG.warn("Cannot expire the snapshots of {}", target.name(), e);

@@ -63,7 +63,7 @@ public final class StagedOperations implements TableOperations {
 
   @Override
   public String metadataFileLocation(String fileName) {
-    return Objects.requireNonNull(storage).metadataFileLocation(fileName);
+    return Objects.requireNonNull(storage).metadataFileLocation(OwnNames.of(metadata).tagged(fileName));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.files;
 
+import io.icewake.sink.internal.commit.OwnNames;
 import io.icewake.source.internal.plan.Specs;
 import java.nio.charset.StandardCharsets;
 import java.util.UUID;
@@ -26,22 +27,18 @@ final class CopyNames {
             file.location(),
             file.dataSequenceNumber().toString(),
             Boolean.toString(Specs.losesValues(spec)));
-    return UUID.nameUUIDFromBytes(identity.getBytes(StandardCharsets.UTF_8))
-        .toString()
-        .replace("-", "");
+    return OwnNames.hash(identity);
   }
 
-  static String newName(String origin, FileFormat format) {
-    return format.addExtension(origin + "-" + UUID.randomUUID());
+  static String newName(String origin, String random, FileFormat format) {
+    return format.addExtension(origin + "-" + random);
   }
 
   /** For a file that is no copy, some text that is no origin. */
   static String originOf(String location) {
-    String name = fileName(location);
+    String name = OwnNames.fileName(location);
     return name.substring(0, Math.min(name.length(), ORIGIN_LENGTH));
   }
 
-  static String fileName(String location) {
-    return location.substring(location.lastIndexOf('/') + 1);
-  }
+  
 }

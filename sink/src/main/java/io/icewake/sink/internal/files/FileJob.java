@@ -25,8 +25,7 @@ record FileJob(ChangeTask task, @Nullable String copy, List<DeleteFile> position
   void write(TaskOutput out) {
     out.writeTask(task);
     out.raw().writeString(copy);
-    out.raw().writeVarInt(positions.size(), true);
-    positions.forEach(out::writeDeleteFile);
+    out.writeList(positions, out::writeDeleteFile);
   }
 
   /** The bytes to copy. */

@@ -1,5 +1,9 @@
 package io.icewake.sink.internal.files;
 
+import io.icewake.sink.internal.target.WorkFolder;
+import io.icewake.sink.internal.work.PieceMemory;
+import io.icewake.source.internal.base.MemoryBudget.Lease;
+import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
 import io.icewake.serializers.internal.ChangeTask;
 import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.sink.internal.work.WindowWork;
@@ -37,12 +41,13 @@ import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.slf4j.LoggerFactory;
 
 /** Plans one window of files mode: what to copy, whose positions to write, and what to remove. */
-public final class FilesWindow {
+final class FilesWindow {
   private final Table source;
   private final Table target;
   private final Schema schema;
   private final String targetUuid;
   private final Inventory inventory;
+ private final Lease lease;
   private final Map<String, Iterator<DataFile>> unclaimed = new HashMap<>();
   private final List<FileJob> jobs = new ArrayList<>();
 
@@ -51,23 +56,24 @@ public final class FilesWindow {
    *
    * @param schema the columns that the target is to have
    */
-  public FilesWindow(Table source, Table target, Schema schema, Inventory inventory) {
+  FilesWindow(Table source, Table target, Schema schema, Inventory inventory, Lease lease) {
     this.source = source;
     this.target = target;
     this.schema = schema;
     this.targetUuid = String.valueOf(((HasTableOperations) target).operations().current().uuid());
     this.inventory = inventory;
+ this.lease = lease;
   }
 
   /** Applies a difference to a target that equals the window's start. */
-  public WindowWork follow(WindowPlan plan, int parallelism) {
+  WindowWork follow(WindowPlan plan, int parallelism) {
     if (!plan.removedDeletes().isEmpty()
         || plan.tasks().stream()
             .anyMatch(
                 task ->
                     task instanceof DataChangeTask data
                         && data.kind() != DataChangeTask.Kind.ADDED)) {
-      inventory.at(target);
+      inventory.at(target, lease);
     }
     List<DataFile> removedData = new ArrayList<>();
     List<DeleteFile> removedDeletes = new ArrayList<>();
@@ -83,8 +89,7 @@ public final class FilesWindow {
               .orElseThrow(
                   () ->
                       new Refusal(
-                          "The target has no copy of %s. Run with --resync to make it equal to the source again",
-                          data.location()));
+                          "The target has no copy of %s. Run with %s to make it equal to the source again", data.location(), RESYNC));
       removedDeletes.addAll(inventory.positionsOf(copy));
       if (data.kind() == DataChangeTask.Kind.REMOVED) {
         removedData.add(copy);
@@ -112,11 +117,10 @@ public final class FilesWindow {
   /**
    * Makes the target equal to a whole snapshot, whatever it holds, and reuses the copies it has.
    */
-  public WindowWork load(WindowPlan plan, int parallelism) {
-    List<DataFile> present = inventory.at(target).dataFiles();
+  WindowWork load(WindowPlan plan, int parallelism) {
+    List<DataFile> present = inventory.at(target, lease).dataFiles();
     List<DeleteFile> deletes = inventory.deleteFiles();
-    // Before the first snapshot no file can belong to one, so expiry cannot be after any.
-    boolean first = !target.snapshots().iterator().hasNext();
+    boolean first = isFirstLoad(target);
     Map<String, Deque<String>> leftOver =
         first && !plan.tasks().isEmpty() ? leftOverCopies() : Map.of();
     for (ChangeTask task : plan.tasks()) {
@@ -142,6 +146,11 @@ public final class FilesWindow {
         });
   }
 
+  /** Before the first snapshot no file can belong to one, so expiry cannot be after any. */
+  static boolean isFirstLoad(Table target) {
+    return !target.snapshots().iterator().hasNext();
+  }
+
   private WindowWork work(
       boolean keepCopies, int parallelism, Function<Written, FileChanges> changes) {
     jobs.forEach(job -> refuseEncrypted(job.task()));
@@ -155,11 +164,7 @@ public final class FilesWindow {
         Splits.group(jobs, job -> job.task().length(), WindowWork.PIECE_BYTES, parallelism)) {
       pieces.add(
           new WindowWork.Piece(
-              group.stream().mapToLong(FileJob::bytes).sum(),
-              out -> {
-                out.raw().writeVarInt(group.size(), true);
-                group.forEach(job -> job.write(out));
-              }));
+              group.stream().mapToLong(FileJob::bytes).sum(), PieceMemory.forPositions(group.stream().mapToLong(job -> job.task().length()).max().orElse(0)), out -> out.writeList(group, job -> job.write(out))));
     }
     return new WindowWork(
         writer, pieces, jobs.stream().filter(job -> job.copy() == null).count(), changes);
@@ -174,26 +179,9 @@ public final class FilesWindow {
   /** The copies of an interrupted first load, by origin, the longest first. */
   private Map<String, Deque<String>> leftOverCopies() {
     Map<String, Deque<String>> copies = new HashMap<>();
-    if (!(target.io() instanceof SupportsPrefixOperations store)) {
-      return copies;
-    }
-    String folder =
-        target
-            .properties()
-            .getOrDefault(TableProperties.WRITE_DATA_LOCATION, target.location() + "/data");
-    try {
-      StreamSupport.stream(store.listPrefix(folder).spliterator(), false)
-          .sorted(Comparator.comparingLong(FileInfo::size).reversed())
-          .forEach(
-              file ->
-                  copies
-                      .computeIfAbsent(
-                          CopyNames.originOf(file.location()), origin -> new ArrayDeque<>())
-                      .add(file.location()));
-    } catch (RuntimeException e) {
-      // There is no folder yet, or no right to list it. Either way everything is copied.
-      LoggerFactory.getLogger(FilesWindow.class).debug("Cannot list {}", folder, e);
-    }
+    WorkFolder.list(target.io(), WorkFolder.dataFolder(target)).stream()
+        .sorted(Comparator.comparingLong(FileInfo::size).reversed())
+        .forEach(file -> copies.computeIfAbsent(CopyNames.originOf(file.location()), origin -> new ArrayDeque<>()).add(file.location()));
     return copies;
   }
 

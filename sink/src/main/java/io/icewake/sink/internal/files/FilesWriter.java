@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.files;
 
+import io.icewake.sink.internal.work.PositionWriter;
 import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.serializers.internal.KeyDeleteTask;
 import io.icewake.serializers.internal.TaskInput;

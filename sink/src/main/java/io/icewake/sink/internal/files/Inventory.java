@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.files;
 
+import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.plan.FileChanges;
 import io.icewake.source.internal.plan.Window;
 import io.icewake.source.internal.plan.WindowPlanner;
@@ -19,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The live files of a files-mode replica, by origin. It follows the target a difference at a time.
  */
-public final class Inventory {
+final class Inventory {
+  private static final long BYTES_PER_FILE = 800;
+
   private final WindowPlanner planner = new WindowPlanner();
   private final Map<String, List<DataFile>> copies = new HashMap<>();
   private final Map<String, List<DeleteFile>> equalityCopies = new HashMap<>();
@@ -27,7 +30,7 @@ public final class Inventory {
   private @Nullable Snapshot snapshot;
   private int schemaId;
 
-  Inventory at(Table target) {
+  Inventory at(Table target, Lease lease) {
     // The schema gives partition values their types.
     if (snapshot == null
         || target.snapshot(snapshot.snapshotId()) == null
@@ -37,7 +40,7 @@ public final class Inventory {
       equalityCopies.clear();
       positions.clear();
     }
-    FileChanges changes = planner.files(target, new Window(snapshot, target.currentSnapshot()));
+    FileChanges changes = planner.files(target, new Window(snapshot, target.currentSnapshot()), lease);
     changes
         .removedData()
         .forEach(file -> remove(copies, CopyNames.originOf(file.location()), file));
@@ -47,6 +50,10 @@ public final class Inventory {
     snapshot = target.currentSnapshot();
     schemaId = target.schema().schemaId();
     return this;
+  }
+
+  long heapBytes() {
+    return BYTES_PER_FILE * (copies.size() + equalityCopies.size() + positions.size());
   }
 
   /** Several, where the source holds one file several times. */

@@ -1,53 +1,64 @@
 package io.icewake.sink.internal.replica;
 
+import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.target.Position;
+import io.icewake.source.internal.base.OptionDef;
+import io.icewake.source.internal.base.Options;
+import io.icewake.source.internal.base.Phrase;
 import io.icewake.source.internal.base.Refusal;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 /** The mode of a replica, with the reason that the user is told. */
-record ModeChoice(Mode mode, String reason) {
-  /**
-   * Chooses the mode, and refuses the options that it cannot honour.
-   *
-   * @param made the mode of the target, if it is a replica
-   */
-  static ModeChoice of(ReplicaOptions options, Optional<Mode> made, boolean targetExists) {
-    Optional<String> rowsOption = rowsOption(options);
-    ModeChoice choice;
-    if (options.mode() != null) {
-      choice = new ModeChoice(options.mode(), "--mode " + options.mode() + " was given");
-    } else if (rowsOption.isPresent()) {
-      choice = new ModeChoice(Mode.ROWS, rowsOption.get() + " needs rows");
-    } else if (made.isPresent()) {
-      choice = new ModeChoice(made.get(), "the target is a " + made.get() + "-mode replica");
-    } else if (targetExists) {
-      choice = new ModeChoice(Mode.ROWS, "the target exists and is not a files-mode replica");
-    } else {
-      choice = new ModeChoice(Mode.FILES, "no option needs rows to be rewritten");
-    }
-    if (choice.mode == Mode.FILES && rowsOption.isPresent()) {
+record ModeChoice(Mode mode, Phrase reason) {
+  private static final Map<Mode, List<OptionDef<?>>> OWN_OPTIONS =
+      Stream.of(Mode.values()).collect(Collectors.toMap(mode -> mode, mode -> TargetKinds.create(mode).ownOptions()));
+
+  /** Chooses the mode, and refuses a target or an option that belongs to another. */
+  static ModeChoice of(Options options, @Nullable Table target) {
+    Optional<Mode> made = Optional.ofNullable(target).flatMap(Position::modeOf);
+    ModeChoice choice =
+        Mode.asked(options)
+            .map(mode -> new ModeChoice(mode, Phrase.of("%s was given", MODE.as(mode))))
+            .orElseGet(() -> automatic(options, made, target != null));
+    choice.checkOptions(options);
+    if (target != null && made.isPresent() && made.get() != choice.mode) {
       throw new Refusal(
-          "--mode files cannot honour %s, as it copies files unchanged. Leave it out, or use --mode rows",
-          rowsOption.get());
-    }
-    if (choice.mode == Mode.ROWS && options.equalityDeletes() != null) {
-      throw new Refusal(
-          "--equality-deletes is for files mode, and this is rows mode because %s. Leave it out, or use --mode files",
-          choice.reason);
+          "%s is a %s-mode replica, but %s. Use the options that made it, or choose another target", target.name(), made.get(), choice.reason);
     }
     return choice;
   }
 
-  private static Optional<String> rowsOption(ReplicaOptions options) {
-    return Stream.of(
-            Map.entry("--where", options.filter() != null),
-            Map.entry("--columns", !options.columns().isEmpty()),
-            Map.entry("--partition-by", options.partitionBy() != null),
-            Map.entry("--file-format", options.fileFormat() != null),
-            Map.entry("--key", !options.key().isEmpty()))
-        .filter(Map.Entry::getValue)
-        .map(Map.Entry::getKey)
-        .findFirst();
+  private static ModeChoice automatic(Options options, Optional<Mode> made, boolean targetExists) {
+    Optional<OptionDef<?>> needsRows = ownOptions(Mode.ROWS).stream().filter(options::has).findFirst();
+    if (needsRows.isPresent()) {
+      return new ModeChoice(Mode.ROWS, Phrase.of("%s needs rows", needsRows.get()));
+    } else if (made.isPresent()) {
+      return new ModeChoice(made.get(), Phrase.of("the target is a %s-mode replica", made.get()));
+    }
+    return targetExists
+        ? new ModeChoice(Mode.ROWS, Phrase.of("the target exists and is not a files-mode replica"))
+        : new ModeChoice(Mode.FILES, Phrase.of("no option needs rows to be rewritten"));
+  }
+
+  private void checkOptions(Options options) {
+    for (Mode other : Mode.values()) {
+      for (OptionDef<?> option : ownOptions(other)) {
+        if (options.has(option) && !ownOptions(mode).contains(option)) {
+          throw new Refusal(
+              "%s is for %s mode, and this is %s mode because %s. Leave it out, or use %s", option, other, mode, reason, MODE.as(other));
+        }
+      }
+    }
+  }
+
+  private static List<OptionDef<?>> ownOptions(Mode mode) {
+    return Objects.requireNonNull(OWN_OPTIONS.get(mode));
   }
 }

@@ -1,5 +1,7 @@
 package io.icewake.sink.internal.replica;
 
+import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.target.Advance;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -15,8 +17,7 @@ public record Preview(
     Mode mode,
     String reason,
     boolean pending,
-    Supplier<Size> size,
+    Supplier<Advance.Size> size,
     Supplier<List<String>> warnings) {
-  /** The source files to copy (files mode) or to read (rows mode). */
-  public record Size(long files, long bytes) {}
+  
 }

@@ -1,6 +1,9 @@
 package io.icewake.sink.internal.replica;
 
-/** Hears what one replicator does, on the thread that advances it. */
+import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.target.ReplicaStatus;
+import io.icewake.source.internal.plan.FileChanges;
+/** Hears what one replicator does, on any thread. */
 public interface ReplicaListener {
   /** Called once, before anything is written. */
   default void started(Mode mode, String reason) {}
@@ -15,4 +18,9 @@ public interface ReplicaListener {
   default void progressed(long doneBytes, long totalBytes) {}
 
   default void committed(ReplicaCommit commit) {}
+
+  default void compacted(FileChanges changes) {}
+
+  /** The replica is exact without its upkeep, which is tried again when it is next due. */
+  default void compactionFailed(Throwable failure) {}
 }

@@ -1,239 +1,237 @@
 package io.icewake.sink.internal.replica;
 
-import io.icewake.serializers.internal.ChangeTask;
-import io.icewake.sink.internal.commit.CheckedOperations;
-import io.icewake.sink.internal.commit.Expiry;
-import io.icewake.sink.internal.files.Inventory;
-import io.icewake.sink.internal.schema.Layout;
+import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.sink.internal.table.TableAddress;
-import io.icewake.sink.internal.work.Dispatcher;
-import io.icewake.sink.internal.work.WindowWork;
+import io.icewake.sink.internal.table.TableHandle;
+import io.icewake.sink.internal.target.Advance;
+import io.icewake.sink.internal.target.Leftovers;
+import io.icewake.sink.internal.target.PairState;
+import io.icewake.sink.internal.target.ReplicaStatus;
+import io.icewake.sink.internal.target.Resync;
+import io.icewake.sink.internal.target.Standing;
+import io.icewake.sink.internal.target.TargetChecks;
+import io.icewake.sink.internal.target.TargetKind;
+import io.icewake.sink.internal.work.Watchdog;
 import io.icewake.sink.internal.work.Workers;
-import io.icewake.sink.internal.work.Written;
+import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;
-import io.icewake.source.internal.plan.FileChanges;
+import io.icewake.source.internal.base.Threads;
 import io.icewake.source.internal.plan.Pin;
-import io.icewake.source.internal.plan.Snapshots;
-import io.icewake.source.internal.plan.WindowPlan;
-import io.icewake.source.internal.plan.WindowPlanner;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
-
+import static io.icewake.sink.internal.options.ReplicaOptions.PIN;
 /**
- * Keeps one target equal to one source, a window at a time, on one thread at a time.
+ * Keeps one target equal to one source, an {@link Advance} at a time.
  *
- * <p>It holds nothing but caches: each step starts from the marker on the target, so a step may be
- * abandoned anywhere, and any number of replicators may race.
+ * <p>It holds nothing but caches: each step starts from what the target says of itself, so a step may
+ * be abandoned anywhere, and any number of replicators may race.
  */
-public final class Replicator {
+public final class Replicator implements AutoCloseable {
   private final TableHandle source;
   private final TableHandle target;
-  private final ReplicaOptions options;
+  private final Options options;
   private final ReplicaListener listener;
-  private final WindowPlanner planner = new WindowPlanner();
-  private final Inventory inventory = new Inventory();
-  private final Expiry expiry = new Expiry();
+  private final UpdateRunner runner;
+  private final Map<Mode, TargetKind> kinds = new EnumMap<>(Mode.class);
+  private @Nullable UpkeepLane upkeep;
   private boolean resynced;
   private List<String> warnings = List.of();
   private boolean started;
   private boolean targetSeen;
 
-  public Replicator(
-      TableAddress source, TableAddress target, ReplicaOptions options, ReplicaListener listener) {
+  private record Look(PairState tables, ModeChoice mode, Standing standing) {}
+
+  public Replicator(TableAddress source, TableAddress target, Options options, ReplicaListener listener) {
+    this(source, target, options, listener, Threads.io());
+  }
+
+  /** The threads look, plan and commit. */
+  public Replicator(TableAddress source, TableAddress target, Options options, ReplicaListener listener, Executor threads) {
     this.source = new TableHandle(source);
     this.target = new TableHandle(target);
     this.options = options;
     this.listener = listener;
+    this.runner = new UpdateRunner(source.name(), ReplicaOptions.stallTimeout(options), threads);
   }
 
-  /** How far a replica is behind, whether or not a job is running. */
-  public static ReplicaStatus status(TableAddress sourceAddress, TableAddress targetAddress) {
-    Table target = new TableHandle(targetAddress).require();
-    Table source = new TableHandle(sourceAddress).require();
-    Optional<Position> position = Position.require(source, target);
-    Optional<Marker> marker = position.map(Position::marker);
-    return Lag.of(
-            source,
-            marker
-                .map(found -> found.definition().mode())
-                .or(() -> Marker.mode(target.properties()))
-                .orElseThrow(),
-            position,
-            Snapshots.head(
-                source,
-                marker.map(found -> found.definition().branch()).orElse(SnapshotRef.MAIN_BRANCH)))
-        .withTargetChanged(position.flatMap(found -> found.foreignChange(target)).isPresent());
+  /** From now on, upkeep that is due runs on these workers. */
+  public Replicator keepingUp(Workers workers) {
+    upkeep = new UpkeepLane(workers, runner, target, listener);
+    return this;
   }
 
-  /** Checks the tables against the options, and writes nothing. */
+  /** Checks the tables against the options on the calling thread, and writes nothing. */
   public Preview preview() {
-    Survey survey = survey();
-    Layout layout = Layouts.of(survey, options);
-    Optional<Step> step = Step.next(survey, layout, options, planner);
-    ModeChoice mode = survey.mode();
-    if (step.isEmpty()) {
-      boolean pinned =
-          pin().map(pin -> pin.holds(survey.source(), survey.positionId(), null)).orElse(true);
-      return new Preview(
-          mode.mode(),
-          mode.reason(),
-          !pinned || !layout.metadata().changes().isEmpty(),
-          () -> new Preview.Size(0, 0),
-          List::of);
-    }
+    Look look = look();
+    Standing standing = look.standing;
+    boolean reshapes = !standing.wantedMetadata().changes().isEmpty();
+    Optional<Advance> next = standing.next();
+    boolean unpinned = pin().filter(pin -> !pin.holds(look.tables.source(), standing.positionId(), null)).isPresent();
     return new Preview(
-        mode.mode(), mode.reason(), true, () -> size(step.get()), () -> Resync.warnings(survey));
-  }
-
-  /** Creates the target if it is missing, and gives a target with no snapshot its columns. */
-  public void prepare() {
-    prepared();
+        look.mode.mode(),
+        options.spell(look.mode.reason()),
+        next.isPresent() || reshapes || unpinned,
+        () -> next.map(advance -> options.spelling(advance::size)).orElse(new Advance.Size(0, 0)),
+        () -> next.map(this::warnings).orElse(List.of()));
   }
 
   /**
-   * Commits at most one window. A {@link Refusal} is final; after any other exception it may be
-   * called again.
-   *
-   * @return whether the replica has reached the head that this call saw
-   * @throws CancellationException if the thread is interrupted in mid-window
+   * Commits at most one window, and says whether the replica has reached the head that it saw. After
+   * a {@link Refusal} no retry helps. After a {@link Watchdog.Stall} a thread may still be in here, so
+   * take a new replicator. After any other failure it may be called again.
    */
-  public boolean advance(Workers workers) {
-    long start = System.nanoTime();
-    Survey survey = prepared();
-    listener.observed(
-        Lag.of(survey.source(), survey.mode().mode(), survey.position(), survey.head()));
-    Layout layout = Layouts.of(survey, options);
-    Optional<Step> next = Step.next(survey, layout, options, planner);
-    if (next.isEmpty()) {
-      hold(survey, survey.positionId(), null);
-      return layout.metadata().changes().isEmpty();
+  public CompletableFuture<Boolean> advance(Workers workers) {
+    long startNanos = System.nanoTime();
+    return runner.ask("looking at", () -> begin(workers, startNanos)).thenCompose(rest -> rest);
+  }
+
+  /** Removes old {@link Leftovers} if that is due, and says how many. It may run beside a window. */
+  public static CompletableFuture<Long> sweep(TableAddress target, Options options) {
+    return Watchdog.run(
+        "looking for leftovers in " + target.name(),
+        ReplicaOptions.stallTimeout(options),
+        Threads.io(),
+        () -> new TableHandle(target).look().map(Leftovers::sweepIfDue).orElse(0L));
+  }
+
+  /** Drops the window under way, unless its commit has begun. */
+  @Override
+  public void close() {
+    runner.close();
+  }
+
+  private CompletableFuture<Boolean> begin(Workers workers, long startNanos) {
+    if (upkeep != null) {
+      upkeep.commitIfWritten();
     }
-    Step step = next.get();
-    warn(survey);
-    hold(survey, survey.positionId(), step.toId());
-    WindowWork work = step.work(step.plan(planner), inventory, workers.parallelism());
-    long planned = System.nanoTime();
-    long totalBytes = work.bytes();
-    Written written =
-        Dispatcher.run(
-            workers,
-            work,
-            survey.source().io(),
-            target.live().io(),
-            step.layout().metadata(),
-            done -> listener.progressed(done, totalBytes));
-    long finished = System.nanoTime();
-    FileChanges changes = work.changes().apply(written);
-    Optional<Snapshot> snapshot =
-        new Committer(target, options).commit(step, changes, written.disposable());
+    Look look = prepared();
+    Standing standing = look.standing;
+    listener.observed(standing.status());
+    boolean settled = standing.wantedMetadata().changes().isEmpty();
+    Optional<Advance> next = standing.next();
+    if (upkeep != null) {
+      upkeep.startIfDue(standing);
+    }
+    if (next.isEmpty()) {
+      hold(look, standing.positionId(), null);
+      return CompletableFuture.completedFuture(settled);
+    }
+    Advance advance = next.get();
+    warn(advance);
+    hold(look, standing.positionId(), advance.sourceSnapshotId());
+    return runner
+        .write(advance, target.live().io(), workers, listener::progressed)
+        .thenCompose(
+            work ->
+                runner.ask("committing the changes of", () -> commit(look, advance, work, startNanos))
+                    .whenComplete((caughtUp, failure) -> work.close()));
+  }
+
+  private boolean commit(Look look, Advance advance, FinishedWork work, long startNanos) {
+    long writtenNanos = System.nanoTime();
+    Optional<Snapshot> snapshot = new Committer(target).commit(advance, work);
     if (snapshot.isEmpty()) {
       return false;
     }
     resynced = true;
     listener.committed(
         ReplicaCommit.of(
-            step.toId(),
+            advance.sourceSnapshotId(),
             snapshot.get(),
-            changes,
-            Duration.ofNanos(planned - start),
-            Duration.ofNanos(finished - planned),
-            Duration.ofNanos(System.nanoTime() - finished)));
-    listener.observed(
-        Lag.of(survey.source(), survey.mode().mode(), step.toId(), false, survey.head()));
-    hold(survey, step.toId(), null);
-    if (Objects.requireNonNullElse(
-        options.expireSnapshots(), Layout.isCreated(step.layout().metadata()))) {
-      expiry.afterCommit(CheckedOperations.of(target.live()), snapshot.get());
-    }
-    return step.reachesHead();
+            work.changes(),
+            Duration.ofNanos(work.plannedNanos() - startNanos),
+            Duration.ofNanos(writtenNanos - work.plannedNanos()),
+            Duration.ofNanos(System.nanoTime() - writtenNanos)));
+    ReplicaStatus status = advance.statusAfter();
+    listener.observed(status);
+    hold(look, advance.sourceSnapshotId(), null);
+    advance.afterCommit(target.live(), snapshot.get());
+    return status.isCaughtUp();
   }
 
-  private Preview.Size size(Step step) {
-    WindowPlan plan = step.plan(planner);
-    if (step.survey().target() == null) {
-      return new Preview.Size(
-          plan.tasks().size(), plan.tasks().stream().mapToLong(ChangeTask::length).sum());
+  /** Creates the target if it is missing, and gives a target with no snapshot its columns. */
+  private Look prepared() {
+    Look look = look();
+    if (look.tables.target() == null) {
+      var unused = look.standing.wantedMetadata(); // Refuses before anything is written.
+      announce(look);
+      target.create(look.standing.initialProperties());
+      look = look();
     }
-    WindowWork work = step.work(plan, inventory, 1);
-    return new Preview.Size(work.files(), work.bytes());
-  }
-
-  private Survey prepared() {
-    Survey survey = survey();
-    if (survey.target() == null) {
-      Layouts.of(survey, options); // Refuses before anything is written.
-      announce(survey);
-      target.create(Layouts.initialProperties(survey));
-      survey = survey();
-    }
-    TableMetadata base = TableHandle.metadata(Objects.requireNonNull(survey.target()));
-    TableMetadata layout =
-        base.currentSnapshot() == null ? Layouts.of(survey, options).metadata() : base;
-    announce(survey);
+    TableMetadata base = TableHandle.metadata(Objects.requireNonNull(look.tables.target()));
+    TableMetadata layout = base.currentSnapshot() == null ? look.standing.wantedMetadata() : base;
+    announce(look);
     if (layout.changes().isEmpty()) {
-      return survey;
+      return look;
     }
     try {
       TableHandle.operations(target.live()).commit(base, layout);
     } catch (CommitFailedException e) {
       // If another process was first, the next step does whatever that left undone.
-      if (Objects.equals(
-          TableHandle.metadata(target.require()).metadataFileLocation(),
-          base.metadataFileLocation())) {
+      if (Objects.equals(TableHandle.metadata(target.require()).metadataFileLocation(), base.metadataFileLocation())) {
         throw e;
       }
     }
-    return survey();
+    return look();
   }
 
-  private Survey survey() {
+  private Look look() {
     TargetChecks.checkApart(source.name(), target.name());
     // In this order the source is at least as new as whatever anyone has made the target follow,
     // so a slow process cannot take the target back to an older schema.
     Optional<Table> replica = target.look();
-    if (replica.isEmpty() && targetSeen) {
-      throw new Refusal(
-          "%s was dropped while it was being written. Start again to create it anew",
-          target.name());
-    }
+    boolean dropped = replica.isEmpty() && targetSeen;
     targetSeen = replica.isPresent();
-    boolean resync = !resynced && Resync.isDue(options.resync(), replica);
-    Survey survey = Survey.of(source.require(), replica.orElse(null), options, resync);
-    pin().ifPresent(pin -> pin.check(survey.source()));
-    return survey;
+    if (dropped) {
+      kinds.clear();
+      throw new Refusal(
+          "%s was dropped while it was being written. The next start creates it anew, as does a job that other tables keep running", target.name());
+    }
+    PairState tables = new PairState(source.require(), replica.orElse(null), options, !resynced && Resync.isDue(options, replica));
+    TargetChecks.check(tables.source(), tables.target());
+    ModeChoice mode = ModeChoice.of(options, tables.target());
+    Standing standing = kinds.computeIfAbsent(mode.mode(), TargetKinds::create).assess(tables);
+    pin().ifPresent(pin -> pin.check(tables.source()));
+    return new Look(tables, mode, standing);
   }
 
   /** A window that is tried again says only what is new. */
-  private void warn(Survey survey) {
+  private void warn(Advance advance) {
     List<String> earlier = warnings;
-    warnings = Resync.warnings(survey);
+    warnings = warnings(advance);
     warnings.stream().filter(line -> !earlier.contains(line)).forEach(listener::warned);
   }
 
-  private void announce(Survey survey) {
+  private List<String> warnings(Advance advance) {
+    return advance.warnings().stream().map(options::spell).toList();
+  }
+
+  private void announce(Look look) {
     if (!started) {
       started = true;
-      listener.started(survey.mode().mode(), survey.mode().reason());
+      listener.started(look.mode.mode(), options.spell(look.mode.reason()));
     }
   }
 
-  private void hold(Survey survey, @Nullable Long position, @Nullable Long reading) {
+  private void hold(Look look, @Nullable Long position, @Nullable Long reading) {
     // A resync starts from a position that may be gone.
-    Long retained =
-        position != null && survey.source().snapshot(position) != null ? position : null;
+    Long retained = position != null && look.tables.source().snapshot(position) != null ? position : null;
     pin().ifPresent(pin -> pin.hold(source.live(), retained, reading));
   }
 
   private Optional<Pin> pin() {
-    return Optional.ofNullable(options.pin()).map(Pin::new);
+    return options.get(PIN).map(Pin::new);
   }
 }

@@ -1,7 +1,10 @@
 package io.icewake.sink.internal.rows;
 
+import io.icewake.sink.internal.target.Definition;
+import io.icewake.sink.internal.work.PieceMemory;
+import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.serializers.internal.ChangeTask;
-import io.icewake.sink.internal.schema.FieldIds;
+import io.icewake.sink.internal.target.FieldIds;
 import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.source.internal.plan.FileChanges;
 import io.icewake.source.internal.plan.KeyScope;
@@ -29,30 +32,30 @@ import org.jspecify.annotations.Nullable;
  * Plans one window of rows mode. Every change becomes an equality delete of a key, an insert, or
  * both. An equality delete reaches only older commits, so the order of writing does not matter.
  */
-public final class RowsWindow {
+final class RowsWindow {
   private final Table source;
   private final Table target;
   private final TableMetadata layout;
-  private final PlanOptions options;
-  private final List<Integer> keyIds;
+  private final Schema schema;
+ private final Definition definition;
 
   /**
    * Starts a plan.
    *
    * @param layout the target as the window will leave it
-   * @param keyIds the key, in the source's field ids
+   * @param schema the source's columns
    */
-  public RowsWindow(
-      Table source, Table target, TableMetadata layout, PlanOptions options, List<Integer> keyIds) {
+  RowsWindow(
+      Table source, Table target, TableMetadata layout, Schema schema, Definition definition) {
     this.source = source;
     this.target = target;
     this.layout = layout;
-    this.options = options;
-    this.keyIds = keyIds;
+    this.schema = schema;
+ this.definition = definition;
   }
 
   /** How far the deletes that this mode writes for known rows reach, in the source's field ids. */
-  public static KeyScope keyScope(
+  static KeyScope keyScope(
       @Nullable Table target, TableMetadata layout, List<Integer> keyIds) {
     Map<Integer, Set<String>> partitioning = new HashMap<>();
     if (target != null && isInOneSpec(target, layout)) {
@@ -70,16 +73,16 @@ public final class RowsWindow {
   }
 
   /** Applies a difference to a target that equals the window's start. */
-  public WindowWork follow(WindowPlan plan, int parallelism) {
+  WindowWork follow(WindowPlan plan, int parallelism) {
     return work(plan, parallelism, FileChanges.NONE);
   }
 
   /** Replaces whatever the target holds with a whole snapshot. */
-  public WindowWork load(WindowPlan plan, int parallelism) {
+  WindowWork load(WindowPlan plan, int parallelism, Lease lease) {
     return work(
         plan,
         parallelism,
-        new WindowPlanner().files(target, new Window(target.currentSnapshot(), null)));
+        new WindowPlanner().files(target, new Window(target.currentSnapshot(), null), lease));
   }
 
   private WindowWork work(WindowPlan plan, int parallelism, FileChanges removed) {
@@ -88,8 +91,7 @@ public final class RowsWindow {
             .map(
                 tasks ->
                     new WindowWork.Piece(
-                        tasks.stream().mapToLong(ChangeTask::length).sum(),
-                        out -> out.writeTasks(tasks)))
+                        tasks.stream().mapToLong(ChangeTask::length).sum(), PieceMemory.forRows(tasks), out -> out.writeTasks(tasks)))
             .toList();
     return new WindowWork(
         writer(),
@@ -105,7 +107,7 @@ public final class RowsWindow {
 
   private RowsWriter writer() {
     FieldIds ids = FieldIds.of(layout.properties());
-    Set<Integer> key = keyIds.stream().map(ids::targetId).collect(Collectors.toSet());
+    Set<Integer> key = definition.keyIds().stream().map(ids::targetId).collect(Collectors.toSet());
     Set<Integer> partitionColumns = Specs.sourceIds(layout.spec());
     boolean oneSpec = isInOneSpec(target, layout);
     Set<Integer> deleteColumns = new HashSet<>(key);
@@ -130,8 +132,8 @@ public final class RowsWindow {
   private ReadSpec readSpec(FieldIds ids, Schema targetColumns) {
     return ReadSpec.of(
         source,
-        ids.inSourceIds(targetColumns, options.schema()),
-        options.schema(),
-        options.filter());
+        ids.inSourceIds(targetColumns, schema),
+        schema,
+        definition.filterOver(schema));
   }
 }

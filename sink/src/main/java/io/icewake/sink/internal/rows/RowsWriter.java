@@ -80,7 +80,7 @@ record RowsWriter(
     return new ChangeReader(source, written == FileFormat.ORC ? spec.withFreshRows() : spec);
   }
 
-  private static <T> void writeInserts(
+  static <T> void writeInserts(
       RowForm<T> form,
       List<DataChangeTask> tasks,
       List<Twins> twins,

@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.table;
 
+import io.icewake.source.internal.base.Hold;
 import io.icewake.source.internal.table.CommitLock;
 import io.icewake.source.internal.table.Locations;
 import io.icewake.source.internal.table.LockedOperations;
@@ -85,7 +86,11 @@ final class CatalogAddress implements TableAddress {
   }
 
   @Override
-  public TableLoader loader() {
+  public Hold hold() {
+    return catalog.hold();
+  }
+
+  @Override public TableLoader loader() {
     return new AddressLoader(this);
   }
 

@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.table;
 
+import io.icewake.source.internal.base.Hold;
 import io.icewake.source.internal.base.Refusal;
 import java.util.List;
 import org.apache.iceberg.catalog.Namespace;
@@ -36,7 +37,11 @@ final class CatalogNamespace implements NamespaceAddress {
   }
 
   @Override
-  public TableAddress table(String name) {
+  public Hold hold() {
+    return catalog.hold();
+  }
+
+  @Override public TableAddress table(String name) {
     return catalog.table(TableIdentifier.of(Namespace.of(levels), name));
   }
 }

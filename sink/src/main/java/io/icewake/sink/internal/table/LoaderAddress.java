@@ -1,5 +1,7 @@
 package io.icewake.sink.internal.table;
 
+import io.icewake.source.internal.base.Hold;
+import io.icewake.source.internal.base.SharedResources;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.base.Secrets;
 import io.icewake.source.internal.table.BrokenMetadata;
@@ -12,9 +14,9 @@ import java.util.regex.Pattern;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.flink.TableLoader;
 
-/** A table behind a user's loader, which is opened once a JVM and stays open for its tables. */
+/** A table behind a user's loader, which is opened once a JVM for as long as it is held. */
 record LoaderAddress(String name, TableLoader unopened, UUID id) implements TableAddress {
-  private static final Map<UUID, TableLoader> OPEN = new ConcurrentHashMap<>();
+  private static final SharedResources<UUID, TableLoader> OPEN = new SharedResources<>(0);
 
   // A loader tells its table only through toString, whose remainder can hold credentials.
   private static final Pattern TABLE =
@@ -36,7 +38,7 @@ record LoaderAddress(String name, TableLoader unopened, UUID id) implements Tabl
   public Table load() {
     return LockedOperations.guard(
         BrokenMetadata.refusing(
-            name, () -> OPEN.computeIfAbsent(id, unused -> open()).loadTable()));
+            name, () -> OPEN.get(id, this::open).loadTable()));
   }
 
   private TableLoader open() {
@@ -51,7 +53,11 @@ record LoaderAddress(String name, TableLoader unopened, UUID id) implements Tabl
   }
 
   @Override
-  public TableLoader loader() {
+  public Hold hold() {
+    return OPEN.hold(id);
+  }
+
+  @Override public TableLoader loader() {
     return new AddressLoader(this);
   }
 

@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.table;
 
+import io.icewake.source.internal.base.Hold;
 import java.io.Serializable;
 import java.util.List;
 
@@ -14,6 +15,11 @@ public interface NamespaceAddress extends Serializable {
    * @throws io.icewake.source.internal.base.Refusal if the namespace does not exist
    */
   List<String> tableNames();
+
+  /** As {@link TableAddress#hold}, for all its tables. */
+  default Hold hold() {
+    return Hold.NONE;
+  }
 
   /** The address of a table in this namespace, which need not exist. */
   TableAddress table(String name);

@@ -1,5 +1,7 @@
 package io.icewake.sink.internal.table;
 
+import io.icewake.source.internal.base.Hold;
+import io.icewake.source.internal.base.SharedResources;
 import io.icewake.source.internal.base.CatalogFailure;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.base.Secrets;
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** A catalog that is opened once a JVM, however many tables and copies of this object use it. */
 public final class SharedCatalog implements Serializable {
   private static final long serialVersionUID = 1L;
-  private static final Map<UUID, Catalog> OPEN = new ConcurrentHashMap<>();
+  private static final SharedResources<UUID, Catalog> OPEN = new SharedResources<>(0);
 
   private static final Set<UUID> STORE_REACHED = ConcurrentHashMap.newKeySet();
 
@@ -50,7 +52,11 @@ public final class SharedCatalog implements Serializable {
     return new CatalogNamespace(this, namespace);
   }
 
-  String qualify(Object member) {
+  Hold hold() {
+ return OPEN.hold(id);
+ }
+
+ String qualify(Object member) {
     return name == null ? member.toString() : name + "." + member;
   }
 
@@ -75,9 +81,9 @@ public final class SharedCatalog implements Serializable {
 
   /** Runs a request. A failure comes out as one line that names the catalog and has no secret. */
   <T> T call(Function<Catalog, T> request) {
-    boolean answeredBefore = OPEN.containsKey(id);
+    boolean answeredBefore = OPEN.isOpen(id);
     try {
-      return request.apply(OPEN.computeIfAbsent(id, unused -> loader.loadCatalog()));
+      return request.apply(OPEN.get(id, loader::loadCatalog));
     } catch (NoSuchTableException | NoSuchNamespaceException | AlreadyExistsException | Refusal e) {
       throw e;
     } catch (RuntimeException | LinkageError e) {

@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.table;
 
+import io.icewake.source.internal.base.Hold;
 import java.io.Serializable;
 import java.util.Map;
 import org.apache.iceberg.Table;
@@ -20,6 +21,11 @@ public interface TableAddress extends Serializable {
 
   /** Creates the table, and its namespace if need be, with no columns. */
   Table create(Map<String, String> properties);
+
+  /** Keeps its catalog open, which is closed when the last hold on it is. */
+  default Hold hold() {
+    return Hold.NONE;
+  }
 
   /** A new, unopened loader of the same table. */
   TableLoader loader();

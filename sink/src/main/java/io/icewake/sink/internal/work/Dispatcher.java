@@ -1,125 +1,139 @@
 package io.icewake.sink.internal.work;
 
+import java.util.concurrent.RejectedExecutionException;
 import io.icewake.serializers.internal.TaskOutput;
 import io.icewake.sink.internal.commit.AtomicCommit;
-import java.util.IdentityHashMap;
+import io.icewake.source.internal.base.Faults;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
-import java.util.concurrent.BlockingQueue;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.function.LongConsumer;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.io.FileIO;
-
-/** Runs one window on the workers, a few pieces at a time so that other tables get their turn. */
+import org.jspecify.annotations.Nullable;
+/**
+ * Feeds one window's pieces to the workers, a few at a time so that other tables get their turn. It
+ * has no thread: each answer sends the next piece.
+ */
 public final class Dispatcher {
-  private record Outcome(WindowWork.Piece piece, CompletableFuture<byte[]> result) {}
-
+  private final Shipment shipment;
   private final Workers workers;
+  private final Executor threads;
+  private final Listener listener;
   private final byte[] envelope;
-  private final FileIO targetStore;
   private final Iterator<WindowWork.Piece> waiting;
-  private final IdentityHashMap<WindowWork.Piece, CompletableFuture<byte[]>> running =
-      new IdentityHashMap<>();
-  private final BlockingQueue<Outcome> finished = new LinkedBlockingQueue<>();
+  private final Set<CompletableFuture<byte[]>> running = new HashSet<>();
   private final Written written = Written.empty();
+  private final List<String> receipts = new ArrayList<>();
+  private final CompletableFuture<Written> result = new CompletableFuture<>();
+  private @Nullable Throwable failure;
+  private long doneBytes;
 
-  private Dispatcher(
-      Workers workers,
-      WindowWork work,
-      FileIO sourceStore,
-      FileIO targetStore,
-      TableMetadata layout) {
-    TableMetadata bare =
-        TableMetadata.buildFrom(layout)
-            .removeSnapshots(layout.snapshots())
-            .discardChanges()
-            .build();
+  /** A window's work, and what its pieces need beside their content. */
+  public record Shipment(
+      String table, WindowWork work, FileIO sourceStore, FileIO targetStore, TableMetadata layout, Optional<Receipts> receipts, Duration stallTimeout) {}
+
+  /** Hears of each finished piece. What it throws fails the window. */
+  public interface Listener {
+    void finished(Written piece, long doneBytes);
+  }
+
+  public Dispatcher(Shipment shipment, Workers workers, Executor threads, Listener listener) {
+    this.shipment = shipment;
     this.workers = workers;
+    this.threads = threads;
+    this.listener = listener;
+    this.waiting = shipment.work().pieces().iterator();
     this.envelope =
-        Envelope.serialize(
-            new Envelope(
-                Envelope.serialize(sourceStore),
-                Envelope.serialize(targetStore),
-                TableMetadataParser.toJson(bare),
-                work.writer()));
-    this.targetStore = targetStore;
-    this.waiting = work.pieces().iterator();
+        waiting.hasNext()
+            ? Envelope.serialize(Envelope.of(shipment.sourceStore(), shipment.targetStore(), shipment.layout(), shipment.work().writer()))
+            : new byte[0];
   }
 
-  /**
-   * Returns once every piece is written. On a failure it deletes what the others wrote.
-   *
-   * @param progress hears the bytes done so far
-   * @throws CancellationException if the thread is interrupted
-   */
-  public static Written run(
-      Workers workers,
-      WindowWork work,
-      FileIO sourceStore,
-      FileIO targetStore,
-      TableMetadata layout,
-      LongConsumer progress) {
-    if (work.pieces().isEmpty()) {
-      return Written.empty();
-    }
-    return new Dispatcher(workers, work, sourceStore, targetStore, layout).run(progress);
+  /** On a failure, what the other pieces wrote is deleted. Cancelling drops the pieces that wait. */
+  public CompletableFuture<Written> start() {
+    Futures.onCancel(result, () -> onThread(this::cancel));
+    proceed(() -> listener.finished(Written.empty(), 0));
+    return result;
   }
 
-  private Written run(LongConsumer progress) {
-    RuntimeException failure = null;
-    long doneBytes = 0;
-    progress.accept(0);
-    fill();
-    while (!running.isEmpty()) {
+  /** The locations of the receipts that the pieces were to leave. */
+  public synchronized List<String> receipts() {
+    return List.copyOf(receipts);
+  }
+
+  private void proceed(Runnable news) {
+    Throwable cause;
+    synchronized (this) {
       try {
-        Outcome outcome = finished.take();
-        running.remove(outcome.piece());
-        written.add(Written.fromBytes(outcome.result().get()));
-        if (failure == null) {
-          doneBytes += outcome.piece().bytes();
-          progress.accept(doneBytes);
-          fill();
+        news.run();
+        while (failure == null && !result.isDone() && waiting.hasNext() && running.size() < 2 * workers.parallelism()) {
+          send(waiting.next());
         }
-      } catch (ExecutionException e) {
-        // The pieces under way are awaited, or their files could not be deleted.
-        if (failure == null) {
-          failure =
-              e.getCause() instanceof RuntimeException cause
-                  ? cause
-                  : new IllegalStateException(e.getCause());
-        }
-      } catch (InterruptedException | CancellationException e) {
-        running.values().forEach(result -> result.cancel(true));
-        AtomicCommit.deleteQuietly(targetStore, written.disposable());
-        Thread.currentThread().interrupt();
-        throw new CancellationException("Stopped in mid-window");
+      } catch (RuntimeException | Error e) {
+        failure = Objects.requireNonNullElse(failure, e);
       }
+      // The pieces under way are awaited, or their files could not be deleted.
+      if (!running.isEmpty()) {
+        return;
+      }
+      cause = failure;
     }
-    if (failure != null) {
-      AtomicCommit.deleteQuietly(targetStore, written.disposable());
-      throw failure;
+    if (cause != null || !result.complete(written)) {
+      Futures.always(
+          Watchdog.run("removing unused files", shipment.stallTimeout(), threads, this::discard),
+          () -> result.completeExceptionally(Objects.requireNonNullElseGet(cause, CancellationException::new)));
     }
-    return written;
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored")
-  private void fill() {
-    while (waiting.hasNext() && running.size() < 2 * workers.parallelism()) {
-      WindowWork.Piece piece = waiting.next();
-      CompletableFuture<byte[]> result =
-          workers.submit(
-              TaskOutput.toBytes(
-                  out -> {
-                    out.raw().writeVarInt(envelope.length, true);
-                    out.raw().writeBytes(envelope);
-                    piece.content().accept(out);
-                  }));
-      running.put(piece, result);
-      result.whenComplete((bytes, error) -> finished.add(new Outcome(piece, result)));
+  private void send(WindowWork.Piece piece) {
+    byte[] content = TaskOutput.toBytes(piece.content());
+    Optional<String> receipt = shipment.receipts().map(each -> each.of(content));
+    receipt.ifPresent(receipts::add);
+    CompletableFuture<byte[]> answer =
+        workers.submit(
+            Envelope.serialize(new Parcel(shipment.table(), envelope, content, piece.memory(), shipment.stallTimeout(), receipt.orElse(null))));
+    running.add(answer);
+    Futures.always(answer, () -> onThread(() -> proceed(() -> receive(piece, answer))));
+  }
+
+  private void receive(WindowWork.Piece piece, CompletableFuture<byte[]> answer) {
+    running.remove(answer);
+    try {
+      Written more = Written.fromBytes(answer.join());
+      written.add(more);
+      doneBytes += piece.bytes();
+      if (failure == null) {
+        listener.finished(more, doneBytes);
+      }
+    } catch (CompletionException e) {
+      failure = Objects.requireNonNullElse(failure, Faults.unwrapped(e));
+    }
+  }
+
+  private synchronized void cancel() {
+    List.copyOf(running).forEach(answer -> answer.cancel(false));
+  }
+
+  private boolean discard() {
+    AtomicCommit.deleteQuietly(shipment.targetStore(), written.disposable());
+    return true;
+  }
+
+  /** Answers come on a thread of Flink's or of a worker, which has other things to do. */
+  private void onThread(Runnable action) {
+    try {
+      threads.execute(action);
+    } catch (RejectedExecutionException stopped) {
+      result.cancel(false);
     }
   }
 }

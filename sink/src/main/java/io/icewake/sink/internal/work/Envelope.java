@@ -1,5 +1,8 @@
 package io.icewake.sink.internal.work;
 
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.io.FileIO;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -10,8 +13,14 @@ import org.apache.flink.util.InstantiationUtil;
  * stores stay bytes, by which a worker recognises one that it has opened before.
  */
 @SuppressWarnings("ArrayRecordComponent")
-record Envelope(byte[] sourceStore, byte[] targetStore, String layoutJson, WindowWriter writer)
-    implements Serializable {
+public record Envelope(byte[] sourceStore, byte[] targetStore, String layoutJson, WindowWriter writer) implements Serializable {
+
+  /** The layout is the target as the window will leave it. */
+  public static Envelope of(FileIO source, FileIO target, TableMetadata layout, WindowWriter writer) {
+    TableMetadata bare = TableMetadata.buildFrom(layout).removeSnapshots(layout.snapshots()).discardChanges().build();
+    return new Envelope(serialize(source), serialize(target), TableMetadataParser.toJson(bare), writer);
+  }
+
   static byte[] serialize(Serializable value) {
     try {
       return InstantiationUtil.serializeObject(value);

@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.work;
 
+import io.icewake.sink.internal.commit.OwnNames;
 import org.apache.iceberg.io.OutputFileFactory;
 import java.util.List;
 import org.apache.iceberg.BaseTable;
@@ -19,9 +20,11 @@ public final class TargetFiles {
   private final Written written = Written.empty();
   private final Table table;
   private final long memoryBytes;
+ private final OwnNames names;
 
   TargetFiles(TableMetadata layout, FileIO io, long memoryBytes) {
     this.memoryBytes = memoryBytes;
+ this.names = OwnNames.of(layout);
     LocationProvider locations =
         new ShortLocations(LocationProviders.locationsFor(layout.location(), layout.properties()));
     table =
@@ -42,7 +45,12 @@ public final class TargetFiles {
 
   /** Makes the names of new files. */
   public OutputFileFactory.Builder names() {
-    return OutputFileFactory.builderFor(table, 0, 0);
+    return OutputFileFactory.builderFor(table, 0, 0).operationId(uniqueName());
+  }
+
+  /** What a name must hold, for the file to be swept if it is left over. */
+  public String uniqueName() {
+    return names.unique();
   }
 
   public void add(DataFile file) {

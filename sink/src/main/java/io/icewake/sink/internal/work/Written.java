@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.work;
 
+import org.apache.iceberg.ContentFile;
 import io.icewake.serializers.internal.PackedStats;
 import io.icewake.serializers.internal.TaskInput;
 import io.icewake.serializers.internal.TaskOutput;
@@ -17,7 +18,7 @@ import org.apache.iceberg.DeleteFile;
  * @param disposable the locations to delete if the window is given up
  */
 public record Written(List<DataFile> data, List<DeleteFile> deletes, List<String> disposable) {
-  static Written empty() {
+  public static Written empty() {
     return new Written(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
   }
 
@@ -34,10 +35,15 @@ public record Written(List<DataFile> data, List<DeleteFile> deletes, List<String
   byte[] toBytes() {
     return TaskOutput.toBytes(
         out -> {
-          list(out, data, out::writeDataFile);
-          list(out, deletes, out::writeDeleteFile);
-          list(out, disposable, out.raw()::writeString);
+          out.writeList( data, out::writeDataFile);
+          out.writeList( deletes, out::writeDeleteFile);
+          out.writeList( disposable, out.raw()::writeString);
         });
+  }
+
+  /** Every data and delete file. */
+  public Stream<ContentFile<?>> files() {
+    return Stream.concat(data.stream(), deletes.stream());
   }
 
   void add(Written other) {
@@ -46,10 +52,7 @@ public record Written(List<DataFile> data, List<DeleteFile> deletes, List<String
     disposable.addAll(other.disposable);
   }
 
-  private static <T> void list(TaskOutput out, List<T> items, Consumer<T> writer) {
-    out.raw().writeVarInt(items.size(), true);
-    items.forEach(writer);
-  }
+  
 
   private static <T> List<T> list(TaskInput in, Supplier<T> reader) {
     return Stream.generate(reader).limit(in.raw().readVarInt(true)).toList();

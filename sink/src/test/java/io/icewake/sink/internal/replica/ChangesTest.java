@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.replica;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.READ_COMPACTIONS;
 import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -69,7 +70,7 @@ class ChangesTest {
 
   @EachWay
   void showsARowThatAFaultyCompactionBroughtBack(Way way) {
-    Pair pair = Pair.in(folder, way).restart(way.options().neverSkip(way == Way.ROWS));
+    Pair pair = Pair.in(folder, way).restart(way.options().with(READ_COMPACTIONS, way == Way.ROWS));
     pair.source.append(row(1, "eu", "a"), row(2, "eu", "b"));
     pair.source.positionDelete(row -> row.get(2).equals("a"));
     pair.sync();

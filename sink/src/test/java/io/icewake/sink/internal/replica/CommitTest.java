@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.replica;
 
+import io.icewake.source.internal.base.Faults;
 import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -120,7 +121,7 @@ class CommitTest {
           rival.catchUp();
         });
 
-    assertThat(pair.replicator().advance(pair)).isFalse();
+    assertThat(Faults.await(pair.replicator().advance(pair))).isFalse();
     assertThat(pair.commits).hasSize(1);
     assertThat(pair.sync()).isEqualTo(Rows.of(row(1, "eu", "a"), row(2, "eu", "b")));
   }
@@ -137,7 +138,7 @@ class CommitTest {
           rival.catchUp();
         });
 
-    assertThat(pair.replicator().advance(pair)).isFalse();
+    assertThat(Faults.await(pair.replicator().advance(pair))).isFalse();
     assertThat(pair.target().table().schema().findColumnName(3)).isEqualTo("newer");
   }
 

@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.replica;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
 import static io.icewake.testing.Rows.row;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
@@ -57,7 +58,7 @@ class KeysTest {
             optional(1, "id", Types.IntegerType.get()),
             optional(2, "data", Types.StringType.get()));
     Pair pair = Pair.in(folder, way, table -> table.schema(schema));
-    pair.restart(way.options().key(way == Way.ROWS ? List.of("id") : List.of()));
+    pair.restart(way.options().with(KEY, way == Way.ROWS ? List.of("id") : List.of()));
     TableFiles files = pair.source.files();
     DeleteFile ofNull =
         files.equalityDeletes(
@@ -87,7 +88,7 @@ class KeysTest {
   @EachWay
   void equalityColumnsMayBeListedInAnyOrder(Way way) {
     Pair pair = Pair.in(folder, way);
-    pair.restart(way.options().key(way == Way.ROWS ? List.of("region", "id") : List.of()));
+    pair.restart(way.options().with(KEY, way == Way.ROWS ? List.of("region", "id") : List.of()));
     pair.source.append(row(1, "eu", "a"), row(1, "us", "b"), row(2, "eu", "c"));
     pair.sync();
     pair.source.equalityDelete(List.of("region", "id"), row("eu", 1));

@@ -1,5 +1,9 @@
 package io.icewake.sink.internal.replica;
 
+import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.Options;
+import io.icewake.sink.internal.options.ReplicaOptions;
+import io.icewake.sink.internal.table.TableHandle;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.mockito.AdditionalAnswers.delegatesTo;
@@ -26,7 +30,7 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableOperations;
 
-/** A source and its replica, with a replicator that runs its work on the calling thread. */
+/** A source and its replica, with a replicator whose pieces run one at a time. */
 final class Pair implements ReplicaListener, Workers {
   final TestTable source;
   final List<ReplicaCommit> commits = new ArrayList<>();
@@ -36,7 +40,7 @@ final class Pair implements ReplicaListener, Workers {
   private TableAddress targetAddress;
   private Runnable afterNextPiece = () -> {};
 
-  Pair(TestTable source, Path targetFolder, ReplicaOptions.Builder options) {
+  Pair(TestTable source, Path targetFolder, Options options) {
     this.source = source;
     this.targetFolder = targetFolder;
     this.targetAddress = TableAddresses.folder(targetFolder.toString());
@@ -54,10 +58,10 @@ final class Pair implements ReplicaListener, Workers {
     return in(folder, way, table -> table);
   }
 
-  Pair restart(ReplicaOptions.Builder options) {
+  Pair restart(Options options) {
     replicator =
         new Replicator(
-            TableAddresses.folder(source.location()), targetAddress, options.build(), this);
+            TableAddresses.folder(source.location()), targetAddress, options, this);
     return this;
   }
 
@@ -89,7 +93,7 @@ final class Pair implements ReplicaListener, Workers {
   }
 
   void catchUp() {
-    for (int windows = 0; !replicator.advance(this); windows++) {
+    for (int windows = 0; !Faults.await(replicator.advance(this)); windows++) {
       assertThat(windows).as("windows").isLessThan(50);
     }
   }
@@ -141,7 +145,8 @@ final class Pair implements ReplicaListener, Workers {
   @Override
   public CompletableFuture<byte[]> submit(byte[] work) {
     CompletableFuture<byte[]> result =
-        CompletableFuture.supplyAsync(() -> runner.run(work), Runnable::run);
+        runner.run(work);
+ result.handle((bytes, failure) -> true).join();
     Runnable action = afterNextPiece;
     afterNextPiece = () -> {};
     action.run();

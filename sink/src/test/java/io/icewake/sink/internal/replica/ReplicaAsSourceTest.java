@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.replica;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.COLUMNS;
 import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -116,7 +117,7 @@ class ReplicaAsSourceTest {
                 Way.ROWS,
                 table ->
                     table.property(metrics + "region", "none").property(metrics + "data", "full"))
-            .restart(Way.ROWS.options().columns(List.of("id", "data")));
+            .restart(Way.ROWS.options().with(COLUMNS, List.of("id", "data")));
     pair.source.append(row(1, "eu", "a"));
     pair.catchUp();
 

@@ -1,5 +1,13 @@
 package io.icewake.sink.internal.replica;
 
+import io.icewake.source.internal.base.Caller;
+import io.icewake.source.internal.base.Options;
+import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
+import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
+import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
+import static io.icewake.sink.internal.options.ReplicaOptions.COLUMNS;
+import static io.icewake.sink.internal.options.ReplicaOptions.FILE_FORMAT;
+import io.icewake.sink.internal.options.ReplicaOptions;
 import static io.icewake.testing.Rows.row;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
@@ -45,7 +53,7 @@ class RowsModeTest {
             .schema(own)
             .partitionBy(spec -> spec.identity("region"))
             .create();
-    Pair pair = Pair.in(folder, Way.ROWS).restart(ReplicaOptions.builder());
+    Pair pair = Pair.in(folder, Way.ROWS).restart(Options.by(Caller.FLAG));
     pair.source.append(row(1, "eu", "a"), row(2, "eu", "b"));
     pair.catchUp();
     // A bare key does not say which partition holds the old row, and the target has no other spec.
@@ -69,7 +77,7 @@ class RowsModeTest {
     pair.source.append(row(1, "eu", "a"));
 
     pair.assertRefuses("no column region", "--columns");
-    pair.restart(Way.ROWS.options().columns(List.of("id", "data")))
+    pair.restart(Way.ROWS.options().with(COLUMNS, List.of("id", "data")))
         .assertRefuses("data", "string", "date");
     assertThat(target.head()).isNull();
   }
@@ -78,7 +86,7 @@ class RowsModeTest {
   void retractsARowThatLeavesTheFilterAlsoAfterARename() {
     Pair pair =
         Pair.in(folder, Way.ROWS)
-            .restart(Way.ROWS.options().filter(new InRegion()).columns(List.of("data", "id")));
+            .restart(Way.ROWS.options().with(WHERE, new InRegion()).with(COLUMNS, List.of("data", "id")));
     pair.source.append(row(1, "eu", "a"), row(2, "us", "b"), row(3, "eu", "c"));
     pair.catchUp();
     pair.source.table().updateSchema().renameColumn("region", "zone").commit();
@@ -92,7 +100,7 @@ class RowsModeTest {
   void scopesADeleteToItsPartitionWhenTheKeyDecidesIt() {
     Pair pair =
         Pair.in(folder, Way.ROWS)
-            .restart(Way.ROWS.options().partitionBy("bucket(4, id)").fileFormat(FileFormat.ORC));
+            .restart(Way.ROWS.options().with(PARTITION_BY, "bucket(4, id)").with(FILE_FORMAT, FileFormat.ORC));
     pair.source.append(row(1, "eu", "a"), row(2, "eu", "b"));
     pair.sync();
     pair.source.upsert(row(1, "eu", "a2"));
@@ -106,7 +114,7 @@ class RowsModeTest {
 
   @Test
   void writesOneFileForEachOfMorePartitionsThanItKeepsOpen() {
-    Pair pair = Pair.in(folder, Way.ROWS).restart(Way.ROWS.options().partitionBy("region"));
+    Pair pair = Pair.in(folder, Way.ROWS).restart(Way.ROWS.options().with(PARTITION_BY, "region"));
     pair.source.appendAll(
         IntStream.range(0, 600).mapToObj(id -> row(id, "r" + id % 300, "a")).toList());
     pair.sync();
@@ -124,7 +132,7 @@ class RowsModeTest {
             optional(3, "blob", Types.BinaryType.get()));
     Pair pair =
         Pair.in(folder, Way.ROWS, table -> table.schema(schema).key("id").fileFormat(from))
-            .restart(Way.ROWS.options().fileFormat(to));
+            .restart(Way.ROWS.options().with(FILE_FORMAT, to));
     pair.source.appendAll(
         IntStream.range(0, 5)
             .mapToObj(n -> row("k" + n, new byte[] {(byte) n}, new byte[] {(byte) n}))
@@ -156,20 +164,20 @@ class RowsModeTest {
   @Test
   void followsTheColumnThatTakesAChosenOnesName() {
     Pair pair =
-        Pair.in(folder, Way.ROWS).restart(Way.ROWS.options().columns(List.of("id", "region")));
+        Pair.in(folder, Way.ROWS).restart(Way.ROWS.options().with(COLUMNS, List.of("id", "region")));
     pair.source.append(row(1, "eu", "a"));
     pair.catchUp();
 
     pair.source.table().updateSchema().deleteColumn("region").commit();
     pair.source.table().updateSchema().renameColumn("data", "region").commit();
-    pair.restart(Way.ROWS.options().columns(List.of("id", "region")));
+    pair.restart(Way.ROWS.options().with(COLUMNS, List.of("id", "region")));
 
     assertThat(pair.sync()).isEqualTo(Rows.of(row(1, "a")));
   }
 
   @Test
   void keepsAChosenPartitioningWhenTheOptionIsLeftOut() {
-    Pair pair = Pair.in(folder, Way.ROWS).restart(Way.ROWS.options().partitionBy("bucket(4, id)"));
+    Pair pair = Pair.in(folder, Way.ROWS).restart(Way.ROWS.options().with(PARTITION_BY, "bucket(4, id)"));
     pair.source.append(row(1, "eu", "a"));
     pair.sync();
 
@@ -188,7 +196,7 @@ class RowsModeTest {
     Schema schema = new Schema(required(1, "weight", Types.fromPrimitiveString(type)));
     Pair pair =
         Pair.in(folder, Way.ROWS, table -> table.schema(schema))
-            .restart(Way.ROWS.options().key(List.of("weight")));
+            .restart(Way.ROWS.options().with(KEY, List.of("weight")));
 
     pair.assertRefuses("weight", type, "--key");
     assertThat(pair.targetFolder()).doesNotExist();

@@ -1,5 +1,11 @@
 package io.icewake.sink.internal.replica;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.ON_SCHEMA_CHANGE;
+import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
+import static io.icewake.sink.internal.options.ReplicaOptions.BRANCH;
+import static io.icewake.sink.internal.options.ReplicaOptions.PIN;
+import io.icewake.sink.internal.options.ReplicaOptions;
+import io.icewake.sink.internal.table.TableHandle;
 import static io.icewake.testing.Rows.row;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -60,7 +66,7 @@ class SourceLifeTest {
   void stopsAtASchemaChangeWhenToldTo(Way way) {
     Pair pair =
         Pair.in(folder, way)
-            .restart(way.options().onSchemaChange(ReplicaOptions.OnSchemaChange.FAIL));
+            .restart(way.options().with(ON_SCHEMA_CHANGE, ReplicaOptions.OnSchemaChange.FAIL));
     pair.source.append(row(1, "eu", "a"));
     Rows before = pair.sync();
     pair.source.table().updateSchema().addColumn("note", Types.StringType.get()).commit();
@@ -137,14 +143,14 @@ class SourceLifeTest {
     pair.source.expireAllButHead();
     pair.assertRefuses("expired", "--resync");
 
-    pair.restart(way.options().resync(true)).sync();
+    pair.restart(way.options().with(RESYNC, true)).sync();
     assertThat(pair.commits).hasSize(2);
     assertThat(pair.lastCommit().rowsAdded()).isEqualTo(way == Way.ROWS ? 2 : 1);
   }
 
   @EachWay
   void aPinKeepsThePositionAndTheOpenWindowFromExpiry(Way way) {
-    Pair pair = Pair.in(folder, way).restart(way.options().pin("dr"));
+    Pair pair = Pair.in(folder, way).restart(way.options().with(PIN, "dr"));
     pair.source.append(row(1, "eu", "a"), row(2, "eu", "b"));
     pair.sync();
     pair.source.copyOnWrite(row -> true, row -> row(row.get(0), "us", "moved"));
@@ -164,7 +170,7 @@ class SourceLifeTest {
 
   @Test
   void aPinNeverMovesATagOfTheUsers() {
-    Pair pair = Pair.in(folder, Way.KEEP).restart(Way.KEEP.options().pin("audit"));
+    Pair pair = Pair.in(folder, Way.KEEP).restart(Way.KEEP.options().with(PIN, "audit"));
     Snapshot tagged = pair.source.append(row(1, "eu", "a"));
     pair.source.table().manageSnapshots().createTag("audit", tagged.snapshotId()).commit();
     pair.source.append(row(2, "eu", "b"));
@@ -188,7 +194,7 @@ class SourceLifeTest {
     main.source.table().manageSnapshots().createBranch("audit").commit();
     Pair audit =
         new Pair(
-            main.source.onBranch("audit"), folder.resolve("audit"), way.options().branch("audit"));
+            main.source.onBranch("audit"), folder.resolve("audit"), way.options().with(BRANCH, "audit"));
     audit.sync();
     audit.source.upsert(row(1, "eu", "checked"));
 

@@ -1,5 +1,9 @@
 package io.icewake.sink.internal.replica;
 
+import io.icewake.source.internal.base.Faults;
+import static io.icewake.sink.internal.options.ReplicaOptions.EXPIRE_SNAPSHOTS;
+import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
+import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
 import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -42,7 +46,7 @@ class TargetOwnerTest {
     pair.target().expireAllButHead();
 
     pair.assertRefuses("marker", "--resync");
-    assertThat(pair.restart(Way.ROWS.options().resync(true)).sync().size()).isEqualTo(2);
+    assertThat(pair.restart(Way.ROWS.options().with(RESYNC, true)).sync().size()).isEqualTo(2);
   }
 
   @Test
@@ -51,13 +55,13 @@ class TargetOwnerTest {
     pair.source.upsert(row(2, "eu", "b2"));
     pair.afterNextPiece(() -> pair.target().compact());
 
-    assertThat(pair.replicator().advance(pair)).isTrue();
+    assertThat(Faults.await(pair.replicator().advance(pair))).isTrue();
     assertThat(pair.sync()).isEqualTo(Rows.of(row(1, "eu", "a2"), row(2, "eu", "b2")));
   }
 
   @Test
   void aCompactionAcrossTheTargetsSpecsIsHarmless() {
-    Pair pair = Pair.in(folder, Way.ROWS).restart(Way.ROWS.options().partitionBy("bucket(2, id)"));
+    Pair pair = Pair.in(folder, Way.ROWS).restart(Way.ROWS.options().with(PARTITION_BY, "bucket(2, id)"));
     pair.source.append(row(1, "eu", "a"), row(2, "eu", "b"));
     pair.sync();
     pair.source.upsert(row(1, "eu", "a2"));
@@ -77,7 +81,7 @@ class TargetOwnerTest {
     pair.target().compact();
 
     pair.assertRefuses("Something else changed the data", "--resync");
-    assertThat(pair.restart(Way.KEEP.options().resync(true)).sync().size()).isEqualTo(2);
+    assertThat(pair.restart(Way.KEEP.options().with(RESYNC, true)).sync().size()).isEqualTo(2);
   }
 
   @EachWay
@@ -89,12 +93,12 @@ class TargetOwnerTest {
     pair.assertRefuses("Something else changed the data", "--resync");
     assertThat(pair.commits).hasSize(2);
     assertThat(
-            Replicator.status(
+            StatusReader.read(
                     TableAddresses.folder(pair.source.location()),
                     TableAddresses.folder(pair.target().location()))
                 .targetChanged())
         .isTrue();
-    assertThat(pair.restart(way.options().resync(true)).sync().size()).isEqualTo(3);
+    assertThat(pair.restart(way.options().with(RESYNC, true)).sync().size()).isEqualTo(3);
   }
 
   @EachWay
@@ -138,7 +142,7 @@ class TargetOwnerTest {
         .set(TableProperties.MIN_SNAPSHOTS_TO_KEEP, "2")
         .commit();
     pair.source.upsert(row(1, "eu", "a3"));
-    pair.restart(way.options().expireSnapshots(false)).sync();
+    pair.restart(way.options().with(EXPIRE_SNAPSHOTS, false)).sync();
     assertThat(pair.target().table().snapshots()).hasSize(3);
 
     pair.source.upsert(row(1, "eu", "a4"));
@@ -174,7 +178,7 @@ class TargetOwnerTest {
     Pair pair = loaded(way);
     pair.target().table().updateSchema().deleteColumn("data").commit();
 
-    assertThat(pair.restart(way.options().resync(true)).sync()).contains(row(1, "eu", "a2"));
+    assertThat(pair.restart(way.options().with(RESYNC, true)).sync()).contains(row(1, "eu", "a2"));
   }
 
   @Test
@@ -183,7 +187,7 @@ class TargetOwnerTest {
     DataFile copy = pair.target().dataFiles().get(0);
     Files.write(Path.of(copy.location()), new byte[(int) copy.fileSizeInBytes()]);
 
-    assertThat(pair.restart(Way.KEEP.options().resync(true)).sync().size()).isEqualTo(2);
+    assertThat(pair.restart(Way.KEEP.options().with(RESYNC, true)).sync().size()).isEqualTo(2);
   }
 
   @Test

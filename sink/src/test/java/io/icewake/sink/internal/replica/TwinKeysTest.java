@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.replica;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
 import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -45,7 +46,7 @@ class TwinKeysTest {
   void theNewRowMayLieInAnotherPartition(String partitionBy) {
     Pair pair =
         Pair.in(folder, Way.ROWS, table -> table.partitionBy(spec -> spec.identity("region")))
-            .restart(Way.ROWS.options().partitionBy(partitionBy));
+            .restart(Way.ROWS.options().with(PARTITION_BY, partitionBy));
     update(pair, row(1, "us", "new"), Removal.POSITION_DELETE);
 
     assertThat(pair.sync()).isEqualTo(Rows.of(row(1, "us", "new"), row(2, "eu", "other")));

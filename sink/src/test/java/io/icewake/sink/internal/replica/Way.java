@@ -1,5 +1,13 @@
 package io.icewake.sink.internal.replica;
 
+import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
+import io.icewake.source.internal.base.Caller;
+import io.icewake.source.internal.base.Options;
+import static io.icewake.sink.internal.options.ReplicaOptions.FORMAT_VERSION;
+import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
+import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
+import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.options.ReplicaOptions;
 /** The ways to keep a replica. */
 enum Way {
   ROWS,
@@ -7,14 +15,14 @@ enum Way {
   RESOLVE,
   VECTORS;
 
-  ReplicaOptions.Builder options() {
-    ReplicaOptions.Builder options =
-        ReplicaOptions.builder().mode(this == ROWS ? Mode.ROWS : Mode.FILES);
+  Options options() {
+    Options options =
+        Options.by(Caller.FLAG).with(MODE, (this == ROWS ? Mode.ROWS : Mode.FILES).toString());
     return switch (this) {
       case ROWS, KEEP -> options;
-      case RESOLVE -> options.equalityDeletes(ReplicaOptions.EqualityDeletes.RESOLVE);
+      case RESOLVE -> options.with(EQUALITY_DELETES, EqualityDeleteHandling.RESOLVE);
       case VECTORS ->
-          options.equalityDeletes(ReplicaOptions.EqualityDeletes.RESOLVE).formatVersion(3);
+          options.with(EQUALITY_DELETES, EqualityDeleteHandling.RESOLVE).with(FORMAT_VERSION, 3);
     };
   }
 }

@@ -58,7 +58,7 @@ public final class MemoryBudget {
     return leasable - workFloor;
   }
 
-  /** The most that one piece of work can have. */
+  /** The most that a piece of work can insist on. */
   public long largestWork() {
     return workFloor;
   }
@@ -86,7 +86,7 @@ public final class MemoryBudget {
 
   /** A lease of the least, once there is room, and of as much of the wanted as others can spare. */
   public CompletableFuture<Lease> forWork(long least, long wanted) {
-    return request(Use.WORK, Math.min(least, largestWork()), Math.min(wanted, largestWork()));
+    return request(Use.WORK, Math.min(least, largestWork()), wanted);
   }
 
   public synchronized long leasedBytes() {

@@ -34,9 +34,9 @@ public record OptionType<T>(
   }
 
   /** One of some constants, by its name in any case. */
-  public static <T extends Enum<T>> OptionType<T> oneOf(List<T> constants) {
+  public static <T> OptionType<T> oneOf(List<T> constants) {
     List<String> names =
-        constants.stream().map(each -> each.name().toLowerCase(Locale.ROOT)).toList();
+        constants.stream().map(each -> each.toString().toLowerCase(Locale.ROOT)).toList();
     Function<String, T> parser =
         text -> {
           int index = names.indexOf(text.strip().toLowerCase(Locale.ROOT));

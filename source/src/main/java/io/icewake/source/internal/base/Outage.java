@@ -1,7 +1,7 @@
 package io.icewake.source.internal.base;
 
 /** A catalog or a store is out of reach, and can be expected back. */
-public final class Outage extends RuntimeException {
+public class Outage extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   public Outage(String message) {

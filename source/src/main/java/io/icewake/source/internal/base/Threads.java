@@ -22,7 +22,7 @@ public final class Threads {
           IDLE_SECONDS,
           TimeUnit.SECONDS,
           new SynchronousQueue<>(),
-          named("icewake-io"));
+          daemons("icewake-io"));
   private static final ScheduledThreadPoolExecutor TIMER = newTimer();
 
   private Threads() {}
@@ -47,8 +47,19 @@ public final class Threads {
     return TIMER;
   }
 
-  /** Daemons, since one that hangs on a store must not keep the process alive. */
+  /** Threads that load classes as the caller's does, whoever starts them. */
   public static ThreadFactory named(String prefix) {
+    ClassLoader classes = Thread.currentThread().getContextClassLoader();
+    ThreadFactory daemons = daemons(prefix);
+    return task -> {
+      Thread thread = daemons.newThread(task);
+      thread.setContextClassLoader(classes);
+      return thread;
+    };
+  }
+
+  /** One that hangs on a store must not keep the process alive. */
+  private static ThreadFactory daemons(String prefix) {
     AtomicInteger count = new AtomicInteger();
     return task -> {
       Thread thread = new Thread(task, prefix + "-" + count.incrementAndGet());
@@ -58,7 +69,7 @@ public final class Threads {
   }
 
   private static ScheduledThreadPoolExecutor newTimer() {
-    ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, named("icewake-timer"));
+    ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, daemons("icewake-timer"));
     timer.setRemoveOnCancelPolicy(true);
     timer.setKeepAliveTime(IDLE_SECONDS, TimeUnit.SECONDS);
     timer.allowCoreThreadTimeOut(true);

@@ -1,4 +1,0 @@
-@NullMarked
-package io.icewake.sink.internal.job;
-
-import org.jspecify.annotations.NullMarked;

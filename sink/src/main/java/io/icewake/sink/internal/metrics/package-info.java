@@ -1,4 +1,0 @@
-@NullMarked
-package io.icewake.sink.internal.metrics;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package io.icewake.sink.internal.options;
+
+import org.jspecify.annotations.NullMarked;

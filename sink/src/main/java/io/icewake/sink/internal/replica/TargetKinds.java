@@ -1,0 +1,17 @@
+package io.icewake.sink.internal.replica;
+
+import io.icewake.sink.internal.files.FilesKind;
+import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.rows.RowsKind;
+import io.icewake.sink.internal.target.TargetKind;
+/** The one place that knows every kind of target. */
+public final class TargetKinds {
+  private TargetKinds() {}
+
+  public static TargetKind create(Mode mode) {
+    return switch (mode) {
+      case FILES -> new FilesKind();
+      case ROWS -> new RowsKind();
+    };
+  }
+}

@@ -1,0 +1,56 @@
+package io.icewake.sink.internal.replica;
+
+import io.icewake.sink.internal.table.TableHandle;
+import io.icewake.sink.internal.target.Standing;
+import io.icewake.sink.internal.target.Upkeep;
+import io.icewake.sink.internal.work.Workers;
+import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.plan.FileChanges;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+/** Runs a replica's upkeep beside its windows, and commits it between two of them. */
+final class UpkeepLane {
+  private final Workers workers;
+  private final UpdateRunner runner;
+  private final TableHandle target;
+  private final ReplicaListener listener;
+  private @Nullable Running running;
+
+  private record Running(Upkeep upkeep, CompletableFuture<FinishedWork> work) {}
+
+  UpkeepLane(Workers workers, UpdateRunner runner, TableHandle target, ReplicaListener listener) {
+    this.workers = workers;
+    this.runner = runner;
+    this.target = target;
+    this.listener = listener;
+  }
+
+  void startIfDue(Standing standing) {
+    if (running == null) {
+      running =
+          standing.upkeep()
+              .map(upkeep -> new Running(upkeep, runner.write(upkeep, target.live().io(), workers, (done, total) -> {})))
+              .orElse(null);
+    }
+  }
+
+  /** Never fails, and never waits for the workers. */
+  void commitIfWritten() {
+    Running ended = running;
+    if (ended == null || !ended.work.isDone()) {
+      return;
+    }
+    running = null;
+    FileChanges committed = FileChanges.NONE;
+    try (FinishedWork work = ended.work.join()) {
+      if (!work.changes().isEmpty() && new Committer(target).commit(ended.upkeep, work).isPresent()) {
+        committed = work.changes();
+        listener.compacted(committed);
+      }
+    } catch (RuntimeException e) {
+      listener.compactionFailed(Faults.unwrapped(e));
+    } finally {
+      ended.upkeep.ended(committed);
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package io.icewake.sink.internal.rows;
+
+import io.icewake.sink.internal.commit.AtomicCommit;
+import io.icewake.sink.internal.table.TableHandle;
+import io.icewake.sink.internal.target.Layout;
+import io.icewake.sink.internal.target.Leftovers;
+import io.icewake.sink.internal.target.Upkeep;
+import io.icewake.sink.internal.work.WindowWork;
+import io.icewake.source.internal.base.MemoryBudget.Lease;
+import io.icewake.source.internal.plan.FileChanges;
+import io.icewake.source.internal.plan.Window;
+import io.icewake.source.internal.plan.WindowPlanner;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+/**
+ * One compaction of a rows-mode replica, as Iceberg's {@code replace}. Its new data files keep the
+ * sequence number of the snapshot that it began with, so the deletes of later windows reach them.
+ */
+final class Compaction implements Upkeep {
+  private static final String OWN = "icewake.compaction";
+
+  private final Table table;
+  private final Snapshot start;
+  private final Consumer<Boolean> whenEnded;
+  private final long startMillis = System.currentTimeMillis();
+  private volatile @Nullable CompactionPlan plan;
+
+  /** The consumer hears whether another compaction should follow at once. */
+  Compaction(Table table, Consumer<Boolean> whenEnded) {
+    this.table = table;
+    this.start = table.currentSnapshot();
+    this.whenEnded = whenEnded;
+  }
+
+  static boolean isOwn(Snapshot snapshot) {
+    return snapshot.summary().containsKey(OWN);
+  }
+
+  @Override
+  public FileIO input() {
+    return table.io();
+  }
+
+  @Override
+  public TableMetadata layout() {
+    return TableHandle.metadata(table);
+  }
+
+  @Override
+  public WindowWork work(int parallelism, Lease lease) {
+    CompactionPlan planned = new CompactionPlan(table, lease);
+    plan = planned;
+    return planned.work(parallelism);
+  }
+
+  @Override
+  public Optional<TableMetadata> stage(Table now, TableOperations storage, FileChanges changes) {
+    // Older files that no snapshot holds may be swept at any moment.
+    boolean fresh = System.currentTimeMillis() - startMillis < Leftovers.AGE.toMillis() / 2;
+    if (!fresh || !Layout.hasSameShape(table, now) || !onlyWindowsCameBetween(now)) {
+      return Optional.empty();
+    }
+    AtomicCommit.Content content = new AtomicCommit.Content(changes, true, start.sequenceNumber(), 0, Map.of(OWN, "true"));
+    return Optional.of(AtomicCommit.stage(storage, TableHandle.metadata(now), content));
+  }
+
+  @Override
+  public void ended(FileChanges committed) {
+    CompactionPlan planned = plan;
+    whenEnded.accept(planned != null && !committed.isEmpty() && planned.leavesWork(committed));
+  }
+
+  /**
+   * Stricter than Iceberg's own validation. Had another engine rewritten a file meanwhile, the
+   * equality deletes that this removes would still be needed for the new one.
+   */
+  private boolean onlyWindowsCameBetween(Table now) {
+    if (now.currentSnapshot() == null || !SnapshotUtil.isAncestorOf(now, start.snapshotId())) {
+      return false;
+    }
+    FileChanges since = new WindowPlanner().files(now, new Window(start, now.currentSnapshot()));
+    return since.removedData().isEmpty()
+        && since.removedDeletes().isEmpty()
+        && since.addedDeletes().stream().allMatch(file -> file.content() == FileContent.EQUALITY_DELETES)
+        && Stream.concat(since.addedData().stream(), since.addedDeletes().stream()).allMatch(file -> file.dataSequenceNumber() > start.sequenceNumber());
+  }
+}

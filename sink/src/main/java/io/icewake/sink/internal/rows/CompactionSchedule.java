@@ -1,0 +1,60 @@
+package io.icewake.sink.internal.rows;
+
+import io.icewake.sink.internal.options.ReplicaOptions;
+import io.icewake.sink.internal.target.Upkeep;
+import io.icewake.source.internal.base.Options;
+import java.time.Duration;
+import java.util.Optional;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_COMMITS;
+import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_INTERVAL;
+import static io.icewake.sink.internal.options.ReplicaOptions.NO_COMPACT;
+/** Says when a replica is due for compaction: after so many commits or so long, whichever is first. */
+final class CompactionSchedule {
+  private long lastNanos = System.nanoTime();
+  private @Nullable Long lastSequenceNumber;
+  private boolean unfinished;
+  private @Nullable Snapshot running;
+
+  Optional<Upkeep> due(Table target, Options options) {
+    if (options.isOn(NO_COMPACT)) {
+      return Optional.empty();
+    }
+    if (lastSequenceNumber == null) {
+      lastSequenceNumber = lastCompaction(target);
+    }
+    Snapshot head = target.currentSnapshot();
+    long commits = head.sequenceNumber() - lastSequenceNumber;
+    boolean late = Duration.ofNanos(System.nanoTime() - lastNanos).compareTo(options.get(COMPACT_INTERVAL).orElse(ReplicaOptions.DEFAULT_COMPACT_INTERVAL)) >= 0;
+    if (!unfinished && commits < options.get(COMPACT_COMMITS).orElse(ReplicaOptions.DEFAULT_COMPACT_COMMITS) && !(late && commits != 0)) {
+      return Optional.empty();
+    }
+    lastSequenceNumber = head.sequenceNumber();
+    lastNanos = System.nanoTime();
+    running = head;
+    return Optional.of(new Compaction(target, this::ended));
+  }
+
+  /** The snapshot that a compaction under way was planned on, which its commit will look at. */
+  Optional<Snapshot> startOfRunning() {
+    return Optional.ofNullable(running);
+  }
+
+  private void ended(boolean leftWork) {
+    running = null;
+    unfinished = leftWork;
+  }
+
+  private static long lastCompaction(Table target) {
+    for (Snapshot snapshot : SnapshotUtil.currentAncestors(target)) {
+      if (DataOperations.REPLACE.equals(snapshot.operation())) {
+        return snapshot.sequenceNumber();
+      }
+    }
+    return 0;
+  }
+}

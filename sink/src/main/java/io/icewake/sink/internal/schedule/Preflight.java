@@ -1,0 +1,212 @@
+package io.icewake.sink.internal.schedule;
+
+import io.icewake.sink.internal.options.ReplicaOptions;
+import io.icewake.sink.internal.replica.Preview;
+import io.icewake.sink.internal.replica.ReplicaListener;
+import io.icewake.sink.internal.replica.Replicator;
+import io.icewake.sink.internal.work.Futures;
+import io.icewake.sink.internal.work.Watchdog;
+import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.Hold;
+import io.icewake.source.internal.base.Outage;
+import io.icewake.source.internal.base.Refusal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+/**
+ * A look at every table before a job starts. It writes nothing, and keeps the catalogs open for the
+ * job until it is closed.
+ */
+public final class Preflight implements AutoCloseable {
+  /** Somebody is waiting for the answer, so only the briefest faults are sat out. */
+  private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+  /** How long tables that have answered wait for the others. */
+  private static final Duration STRAGGLERS = Duration.ofSeconds(3);
+
+  private final List<ReplicationSpec> specs;
+  private final boolean leavesStragglers;
+  private final Hold catalogs;
+  private final SchedulerThreads threads = new SchedulerThreads("icewake-check");
+  private final List<Checked> checked = new ArrayList<>();
+  private final Map<String, Throwable> failures = new LinkedHashMap<>();
+
+  /** A table that can be replicated. */
+  public record Checked(ReplicationSpec spec, TablePair tables, Preview preview) {}
+
+  private Preflight(List<ReplicationSpec> specs, boolean leavesStragglers) {
+    this.specs = List.copyOf(specs);
+    this.leavesStragglers = leavesStragglers;
+    this.catalogs = Hold.all(specs.stream().map(spec -> spec.tables().hold()).toList());
+  }
+
+  /**
+   * Throws what is wrong with the job as a whole, which includes a fault of its only table. Tables
+   * that are slow to answer are left to the job.
+   */
+  public static Preflight of(List<ReplicationSpec> specs) {
+    return new Preflight(specs, true).run();
+  }
+
+  /** The same for a dry run, which waits for every table. */
+  public static Preflight ofAll(List<ReplicationSpec> specs) {
+    return new Preflight(specs, false).run();
+  }
+
+  public List<ReplicationSpec> specs() {
+    return specs;
+  }
+
+  public List<Checked> checked() {
+    return Collections.unmodifiableList(checked);
+  }
+
+  /** The tables that cannot be replicated at the moment, by name. */
+  public Map<String, Throwable> failures() {
+    return Collections.unmodifiableMap(failures);
+  }
+
+  public boolean isOneTable() {
+    return specs.size() == 1 && specs.get(0).tables() instanceof TableSelection.One;
+  }
+
+  /** Whether a job would do more than report the failures. */
+  public boolean needsJob() {
+    return specs.stream().anyMatch(spec -> !spec.once())
+        || checked.stream().anyMatch(table -> table.preview().pending())
+        || failures.values().stream().anyMatch(failure -> Faults.classify(failure) != Faults.Kind.REFUSAL);
+  }
+
+  /** Does in place of a job that is not needed what it would do last. */
+  public void sweep(JobListener listener) {
+    checked.forEach(table -> Faults.await(table.tables().sweep(table.spec().options(), listener)));
+  }
+
+  public void throwFailures() {
+    if (!failures.isEmpty()) {
+      ExceptionUtils.rethrow(Faults.summary(failures, isOneTable()));
+    }
+  }
+
+  @Override
+  public void close() {
+    catalogs.close();
+  }
+
+  private Preflight run() {
+    try {
+      check();
+      if (isOneTable()) {
+        throwFailures();
+      }
+      return this;
+    } catch (Throwable failure) {
+      close();
+      throw failure;
+    } finally {
+      threads.stop(Duration.ZERO);
+    }
+  }
+
+  private void check() {
+    List<CompletableFuture<List<String>>> listings = specs.stream().map(spec -> ask(spec, "listing " + spec.tables().name(), spec.tables()::list)).toList();
+    await(listings);
+    TargetClaims targets = new TargetClaims();
+    Map<TablePair, CompletableFuture<Checked>> checks = new LinkedHashMap<>();
+    for (int i = 0; i < specs.size(); i++) {
+      ReplicationSpec spec = specs.get(i);
+      for (TablePair pair : pairs(spec, listings.get(i))) {
+        targets.claim(pair);
+        Replicator replicator = new Replicator(pair.source(), pair.target(), spec.options(), new ReplicaListener() {});
+        checks.put(pair, ask(spec, "looking at " + pair.source().name(), () -> new Checked(spec, pair, replicator.preview())));
+      }
+    }
+    await(checks.values());
+    checks.forEach(
+        (pair, check) -> {
+          try {
+            check.completeExceptionally(slow()); // Unless it has answered.
+            checked.add(check.join());
+          } catch (CompletionException e) {
+            failures.put(pair.source().name(), Faults.unwrapped(e));
+          }
+        });
+  }
+
+  private List<TablePair> pairs(ReplicationSpec spec, CompletableFuture<List<String>> listing) {
+    if (!listing.isDone()) {
+      failures.put(spec.tables().name(), slow());
+      return List.of();
+    }
+    List<String> listed = Faults.await(listing);
+    if (listed.isEmpty() && spec.once()) {
+      throw new Refusal("Cannot find a table that matches %s and is not excluded", spec.tables().name());
+    }
+    List<TablePair> pairs = new ArrayList<>();
+    for (String name : listed) {
+      try {
+        pairs.add(spec.tables().pair(name));
+      } catch (Refusal refusal) {
+        failures.put(name, refusal);
+      }
+    }
+    return pairs;
+  }
+
+  /** Until all have answered, or one has succeeded and the rest keep it waiting. */
+  private void await(Collection<? extends CompletableFuture<?>> questions) {
+    BlockingQueue<Boolean> answers = new LinkedBlockingQueue<>();
+    questions.forEach(question -> Futures.always(question, () -> answers.add(!question.isCompletedExceptionally())));
+    boolean othersWait = false;
+    try {
+      for (int left = questions.size(); left > 0; left--) {
+        Boolean success = othersWait ? answers.poll(STRAGGLERS.toNanos(), TimeUnit.NANOSECONDS) : answers.take();
+        if (success == null) {
+          return;
+        }
+        othersWait |= success && leavesStragglers;
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("Stopped");
+    }
+  }
+
+  private <T> CompletableFuture<T> ask(ReplicationSpec spec, String doing, Supplier<T> question) {
+    return Watchdog.run(doing, ReplicaOptions.stallTimeout(spec.options()), threads, () -> spec.options().spelling(() -> patiently(question)));
+  }
+
+  private static Outage slow() {
+    return new Outage("It has not answered yet");
+  }
+
+  private static <T> T patiently(Supplier<T> action) {
+    Retries retries = new Retries(PATIENCE, PATIENCE, System::nanoTime);
+    while (true) {
+      try {
+        return action.get();
+      } catch (RuntimeException failure) {
+        Optional<Duration> pause = retries.after(failure);
+        try {
+          Thread.sleep(pause.orElseThrow(() -> failure).toMillis());
+        } catch (InterruptedException e) {
+          Thread.currentThread().interrupt();
+          throw failure;
+        }
+      }
+    }
+  }
+}

@@ -1,4 +1,0 @@
-@NullMarked
-package io.icewake.sink.internal.schema;
-
-import org.jspecify.annotations.NullMarked;

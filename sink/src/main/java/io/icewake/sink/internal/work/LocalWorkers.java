@@ -1,0 +1,70 @@
+package io.icewake.sink.internal.work;
+
+import io.icewake.sink.internal.work.WorkQueue.Work;
+import io.icewake.source.internal.base.Threads;
+import java.util.Optional;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+/** Workers on this process's own threads. They get the same bytes as Flink's readers. */
+public final class LocalWorkers implements WorkerPool, AutoCloseable {
+  private final int parallelism;
+  private final WorkQueue queue = new WorkQueue();
+  private final PieceExecutor executor = new PieceExecutor();
+  private final ScheduledFuture<?> guests;
+  private int busy;
+  private boolean closed;
+
+  public LocalWorkers(int parallelism) {
+    this.parallelism = parallelism;
+    long millis = WorkQueue.GUEST_INTERVAL.toMillis();
+    this.guests = Threads.timer().scheduleWithFixedDelay(this::admitGuests, millis, millis, TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public Workers newLane() {
+    return queue.newLane(() -> parallelism, this::assign);
+  }
+
+  @Override
+  public void close() {
+    synchronized (this) {
+      closed = true;
+    }
+    guests.cancel(false);
+    queue.close();
+    executor.close();
+  }
+
+  private synchronized void assign() {
+    Optional<Work> next;
+    while (!closed && busy < parallelism && (next = queue.next()).isPresent()) {
+      busy++;
+      start(next.get(), this::freeWorker);
+    }
+  }
+
+  private synchronized void admitGuests() {
+    Optional<Work> guest;
+    while (!closed && (guest = queue.nextGuest(parallelism)).isPresent()) {
+      start(guest.get(), this::assign);
+    }
+  }
+
+  private synchronized void freeWorker() {
+    busy--;
+    assign();
+  }
+
+  private void start(Work work, Runnable afterwards) {
+    Futures.whenDone(
+        executor.run(work.bytes()),
+        (result, failure) -> {
+          if (failure == null) {
+            queue.finish(work, result);
+          } else {
+            queue.retry(work, failure);
+          }
+          afterwards.run();
+        });
+  }
+}

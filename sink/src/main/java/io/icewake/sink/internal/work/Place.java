@@ -1,0 +1,36 @@
+package io.icewake.sink.internal.work;
+
+import java.util.Map;
+import java.util.Objects;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/** A partition of the target. */
+public record Place(PartitionSpec spec, @Nullable StructLike partition) {
+  /** Where one of the target's own files lies. */
+  public static Place of(Map<Integer, PartitionSpec> specs, DataFile file) {
+    PartitionSpec spec = Objects.requireNonNull(specs.get(file.specId()));
+    return new Place(spec, spec.isUnpartitioned() ? null : file.partition());
+  }
+
+  public String location(Table target, String fileName) {
+    return partition == null
+        ? target.locationProvider().newDataLocation(fileName)
+        : target.locationProvider().newDataLocation(spec, partition, fileName);
+  }
+
+  public FileMetadata.Builder deleteFile() {
+    FileMetadata.Builder builder = FileMetadata.deleteFileBuilder(spec);
+    return partition == null ? builder : builder.withPartition(partition);
+  }
+
+  public DataFiles.Builder dataFile() {
+    DataFiles.Builder builder = DataFiles.builder(spec);
+    return partition == null ? builder : builder.withPartition(partition);
+  }
+}

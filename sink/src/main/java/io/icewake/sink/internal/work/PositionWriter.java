@@ -1,0 +1,77 @@
+package io.icewake.sink.internal.work;
+
+import io.icewake.sink.internal.work.TargetFiles;
+import java.io.IOException;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.data.GenericFileWriterFactory;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.deletes.BaseDVFileWriter;
+import org.apache.iceberg.deletes.DVFileWriter;
+import org.apache.iceberg.deletes.PositionDelete;
+import org.apache.iceberg.deletes.PositionDeleteIndex;
+import org.apache.iceberg.deletes.PositionDeleteWriter;
+import org.apache.iceberg.encryption.EncryptedFiles;
+import org.apache.iceberg.io.OutputFileFactory;
+
+/** Writes a data file's dead positions: a file of its own in v2, a deletion vector from v3 on. */
+public final class PositionWriter {
+  /** Holds a page of 20,000 positions. Each writer allocates this much, however few it writes. */
+  private static final Map<String, String> PAGE_SIZE =
+      Map.of(TableProperties.DELETE_PARQUET_PAGE_SIZE_BYTES, String.valueOf(192 << 10));
+
+  private final TargetFiles files;
+  private final Table target;
+
+  public PositionWriter(TargetFiles files) {
+    this.files = files;
+    this.target = files.table();
+  }
+
+  public void write(String dataFile, Place place, PositionDeleteIndex dead) throws IOException {
+    if (dead.isEmpty()) {
+      return;
+    }
+    if (TableUtil.formatVersion(target) >= 3) {
+      writeVector(dataFile, place, dead);
+      return;
+    }
+    String location =
+        place.location(target, FileFormat.PARQUET.addExtension("positions-" + files.uniqueName()));
+    PositionDeleteWriter<Record> writer =
+        new GenericFileWriterFactory.Builder(target)
+            .deleteFileFormat(FileFormat.PARQUET)
+            .writerProperties(PAGE_SIZE)
+            .build()
+            .newPositionDeleteWriter(
+                EncryptedFiles.plainAsEncryptedOutput(target.io().newOutputFile(location)),
+                place.spec(),
+                place.partition());
+    try (writer) {
+      PositionDelete<Record> delete = PositionDelete.create();
+      dead.forEach(position -> writer.write(delete.set(dataFile, position)));
+    }
+    files.add(
+        FileMetadata.deleteFileBuilder(place.spec())
+            .copy(writer.toDeleteFile())
+            .withReferencedDataFile(dataFile)
+            .build());
+  }
+
+  /** Alone in its Puffin file: expiry deletes the whole file once any vector in it is replaced. */
+  private void writeVector(String dataFile, Place place, PositionDeleteIndex dead) throws IOException {
+    DVFileWriter writer =
+        new BaseDVFileWriter(
+            files.names().format(FileFormat.PUFFIN).build(),
+            location -> null);
+    try (writer) {
+      writer.delete(dataFile, dead, place.spec(), place.partition());
+    }
+    writer.result().deleteFiles().forEach(files::add);
+  }
+}

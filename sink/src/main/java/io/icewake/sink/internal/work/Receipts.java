@@ -1,0 +1,56 @@
+package io.icewake.sink.internal.work;
+
+import io.icewake.sink.internal.commit.OwnNames;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.Optional;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.iceberg.io.FileIO;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+/**
+ * The results of a load's finished pieces, stored beside the target's metadata so that another
+ * attempt need not do them again. A receipt is named after the very bytes of its piece.
+ *
+ * @param prefix the location up to that name. It holds all else that decides what a piece writes.
+ */
+public record Receipts(String prefix) {
+  private static final Logger LOG = LoggerFactory.getLogger(Receipts.class);
+  private static final int VERSION = 1;
+
+  String of(byte[] piece) {
+    return prefix + OwnNames.hash(piece);
+  }
+
+  /** Nothing unless the receipt is whole and all its files are. The piece is then done again. */
+  static Optional<Written> read(FileIO store, String location) {
+    try {
+      if (!store.newInputFile(location).exists()) {
+        return Optional.empty();
+      }
+      try (InputStream file = store.newInputFile(location).newStream();
+          InputStream in = new GZIPInputStream(file)) {
+        return Optional.ofNullable(in.read() == VERSION ? Written.fromBytes(in.readAllBytes()) : null)
+            .filter(written -> written.files().allMatch(each -> store.newInputFile(each.location()).getLength() == each.fileSizeInBytes()));
+      }
+    } catch (IOException | RuntimeException e) {
+      LOG.info("Cannot use the receipt {}", location, e);
+      return Optional.empty();
+    }
+  }
+
+  /** From here on another process may take the files for its own, so they are not disposable. */
+  static void write(FileIO store, String location, Written written) {
+    written.disposable().clear();
+    // For its checksum.
+    try (OutputStream file = store.newOutputFile(location).createOrOverwrite();
+        OutputStream out = new GZIPOutputStream(file)) {
+      out.write(VERSION);
+      out.write(written.toBytes());
+    } catch (IOException | RuntimeException e) {
+      LOG.warn("Cannot write the receipt {}", location, e);
+    }
+  }
+}

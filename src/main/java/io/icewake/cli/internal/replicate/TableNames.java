@@ -1,0 +1,64 @@
+package io.icewake.cli.internal.replicate;
+
+import io.icewake.cli.internal.config.JobOptions;
+import io.icewake.cli.internal.config.ListedReplication;
+import io.icewake.cli.internal.config.Config;
+import io.icewake.cli.internal.config.TablePattern;
+import io.icewake.sink.internal.schedule.TablePair;
+import io.icewake.sink.internal.schedule.TableSelection;
+import io.icewake.sink.internal.table.NamespaceAddress;
+import io.icewake.source.internal.base.Refusal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** SOURCE and TARGET: two tables, or a pattern and a namespace. */
+final class TableNames {
+  private TableNames() {}
+
+  static TableSelection resolve(ListedReplication asked, Config config) {
+    String source = asked.source();
+    String target = asked.target();
+    List<String> exclude = asked.options().get(JobOptions.EXCLUDE).orElse(List.of());
+    if (source.isBlank() || target.isBlank()) {
+      throw new Refusal("Cannot tell the tables: give both SOURCE and TARGET");
+    }
+    Optional<TablePattern> pattern = config.pattern(source);
+    Optional<TablePattern> targets = config.pattern(target);
+    if (targets.isPresent() && !(pattern.isPresent() && targets.get().glob().equals("*"))) {
+      throw new Refusal(
+          "Cannot replicate into the pattern %s: name a table or a namespace", target);
+    }
+    if (pattern.isPresent()) {
+      return matching(
+          pattern.get(),
+          targets.isPresent() ? targets.get().namespace() : config.namespace(target), source, exclude);
+    }
+    if (!exclude.isEmpty()) {
+      throw new Refusal(
+          "Cannot use %s with one table: it needs a pattern, such as 'prod.shop.*'", JobOptions.EXCLUDE);
+    }
+    return new TableSelection.One(new TablePair(config.table(source), config.table(target)));
+  }
+
+  private static TableSelection matching(TablePattern pattern, NamespaceAddress into, String typed, List<String> exclude) {
+    if (pattern.namespace().name().equals(into.name())) {
+      throw new Refusal("Cannot replicate %s into itself: name another namespace", into.name());
+    }
+    String namespace = typed.substring(0, typed.lastIndexOf(pattern.glob())).strip();
+    List<String> excluded =
+        exclude.stream()
+            .map(glob -> unqualified(glob, namespace))
+            .toList();
+    return new TableSelection.Matching(pattern.namespace(), pattern.glob(), excluded, into);
+  }
+
+  /** People also write {@code prod.shop.tmp_*} and {@code shop.tmp_*} for {@code tmp_*}. */
+  private static String unqualified(String glob, String namespace) {
+    int name = glob.lastIndexOf(namespace.endsWith("/") ? '/' : '.') + 1;
+    return namespace.endsWith(glob.substring(0, name)) ? glob.substring(name) : glob;
+  }
+}
