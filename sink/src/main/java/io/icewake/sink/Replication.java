@@ -150,6 +150,11 @@ public final class Replication {
     return with(FORMAT_VERSION, version);
   }
 
+  /** Changes the target's columns with the source's. This is the default. */
+  public Replication evolveSchema() {
+    return with(ON_SCHEMA_CHANGE, OnSchemaChange.EVOLVE);
+  }
+
   /** Stops when the source's columns change, instead of changing the target's. */
   public Replication failOnSchemaChange() {
     return with(ON_SCHEMA_CHANGE, OnSchemaChange.FAIL);

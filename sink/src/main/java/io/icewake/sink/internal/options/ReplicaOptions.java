@@ -52,7 +52,7 @@ public final class ReplicaOptions {
           .method("formatVersion").remembered("icewake.format-version"));
   public static final OptionDef<OnSchemaChange> ON_SCHEMA_CHANGE =
       add(OptionDef.of("on-schema-change", OptionType.oneOf(List.of(OnSchemaChange.values())), "evolve the target (default), or fail.")
-          .method("fail", "failOnSchemaChange"));
+          .method("evolve", "evolveSchema").method("fail", "failOnSchemaChange"));
   public static final OptionDef<String> BRANCH =
       add(OptionDef.of("branch", OptionType.name("NAME"), "Follow this branch instead of main.").method("branch").remembered("icewake.source.branch"));
   public static final OptionDef<Long> TO_SNAPSHOT =
