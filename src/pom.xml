@@ -167,6 +167,12 @@
         <exclusion><groupId>com.google.guava</groupId><artifactId>listenablefuture</artifactId></exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

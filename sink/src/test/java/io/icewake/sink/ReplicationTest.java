@@ -1,5 +1,6 @@
 package io.icewake.sink;
 
+import org.apache.flink.streaming.api.graph.StreamNode;
 import static io.icewake.sink.Replicas.INTERVAL;
 import static io.icewake.sink.Replicas.awaitEqual;
 import static io.icewake.testing.Rows.row;
@@ -91,8 +92,7 @@ class ReplicationTest {
 
   @Test
   void createsTheTargetInACatalogAlsoInBatchMode() throws Exception {
-    CatalogLoader catalog =
-        CatalogLoader.hadoop("lake", TestTable.hadoop(), Map.of("warehouse", folder.toString()));
+    CatalogLoader catalog = catalog(folder);
     source.append(row(1, "eu", "a"));
     TableIdentifier copy = TableIdentifier.of("dr", "copy");
     StreamExecutionEnvironment env =
@@ -163,6 +163,26 @@ class ReplicationTest {
   }
 
   @Test
+  void targetsOfOneNameInTwoCatalogsShareAJob() throws Exception {
+    source.append(row(1, "eu", "a"));
+    StreamExecutionEnvironment env = SharedCluster.environment(1);
+    for (String lake : List.of("east", "west", "north")) {
+      Replication replication =
+          Replication.between(catalog(folder), TableIdentifier.of("source"), catalog(folder.resolve(lake)), TableIdentifier.of("shop", "orders"));
+      (lake.equals("north") ? replication.uid("mine") : replication).once().appendTo(env);
+    }
+
+    assertThat(env.getStreamGraph(false).getStreamNodes())
+        .extracting(StreamNode::getTransformationUID)
+        .contains("icewake-shop.orders", "icewake-shop.orders#2", "mine");
+    env.execute();
+
+    for (String lake : List.of("east", "west", "north")) {
+      assertThat(TestTable.load(folder.resolve(lake + "/shop/orders")).rows()).isEqualTo(source.rows());
+    }
+  }
+
+  @Test
   void refusesBeforeAnythingIsWrittenOrAdded() {
     StreamExecutionEnvironment env = SharedCluster.environment(2);
 
@@ -172,6 +192,10 @@ class ReplicationTest {
 
     assertThat(target).doesNotExist();
     assertThat(env.getTransformations()).isEmpty();
+  }
+
+  private static CatalogLoader catalog(Path warehouse) {
+    return CatalogLoader.hadoop("lake", TestTable.hadoop(), Map.of("warehouse", warehouse.toString()));
   }
 
   private Replication byFolder() {

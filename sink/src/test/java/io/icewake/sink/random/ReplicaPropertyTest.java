@@ -9,7 +9,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Even seeds use files mode, and odd ones rows mode. */
+/** Even seeds use files mode, and odd ones rows mode, every second of those with compaction. */
 class ReplicaPropertyTest {
   static LongStream seeds() {
     long first = Long.getLong("icewake.seed", 0);

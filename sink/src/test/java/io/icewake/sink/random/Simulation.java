@@ -1,5 +1,10 @@
 package io.icewake.sink.random;
 
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_COMMITS;
+import static org.awaitility.Awaitility.await;
 import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.Options;
 import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
@@ -50,6 +55,9 @@ final class Simulation implements AutoCloseable {
   private final ThreadWorkers workers = new ThreadWorkers();
   private final Set<Long> checkedCommits = new HashSet<>();
   private final List<Throwable> violations = new ArrayList<>();
+  private final List<Replicator> started = new ArrayList<>();
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final boolean compacts;
   private Replicator replicator;
   private final Replicator rival;
   private boolean ownerInterfered;
@@ -57,7 +65,8 @@ final class Simulation implements AutoCloseable {
   Simulation(long seed, Path folder) {
     random = new Random(new SplittableRandom(seed).split().nextLong());
     Mode mode = seed % 2 == 0 ? Mode.FILES : Mode.ROWS;
-    RandomHistory.Builder builder = RandomHistory.seeded(seed);
+    compacts = seed % 4 == 1;
+ RandomHistory.Builder builder = RandomHistory.seeded(seed);
     if (random.nextInt(4) > 0) {
       builder.life(Life.values());
     }
@@ -259,15 +268,18 @@ final class Simulation implements AutoCloseable {
   }
 
   private Replicator start(Options options) {
-    return new Replicator(
-        new FaultyAddress(source, faults.id()),
-        new FaultyAddress(target, faults.id()),
-        options,
-        new ReplicaListener() {});
+    Replicator created =
+        new Replicator(
+            new FaultyAddress(source, faults.id()), new FaultyAddress(target, faults.id()), options.with(COMPACT_COMMITS, 1), new ReplicaListener() {}, threads);
+    started.add(created);
+    return compacts ? created.keepingUp(workers) : created;
   }
 
   @Override
   public void close() {
+    started.forEach(Replicator::close);
+    threads.shutdown();
+    await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(1)).until(threads::isTerminated);
     workers.close();
     faults.close();
   }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Scratch {
   private static final String PREFIX = "icewake-";
-  private static final String LOCK = ".icewake-scratch.lock";
+  static final String LOCK = ".icewake-scratch.lock";
 
   /** Long enough for a process to lock the file that it has just made. */
   private static final Duration GRACE = Duration.ofMinutes(1);

@@ -1,5 +1,7 @@
 package io.icewake.sink.internal.flink;
 
+import io.icewake.sink.HookedFileSystem;
+import java.util.concurrent.atomic.AtomicBoolean;
 import io.icewake.source.internal.base.Caller;
 import io.icewake.source.internal.base.Options;
 import static io.icewake.sink.internal.options.ReplicaOptions.ONCE;
@@ -88,7 +90,7 @@ class JobFaultsTest {
   @Test
   void workOfAReaderThatFailsInMidWindowIsDoneAgain() throws Exception {
     blockOnData();
-    ReplicationSpec spec = new ReplicationSpec(new TableSelection.One(new TablePair(address(source.location()), address(target.toString()))), Options.by(Caller.METHOD).with(ONCE, true).with(RETRY_FOR, Duration.ZERO));
+    ReplicationSpec spec = new ReplicationSpec(new TableSelection.One(new TablePair(HookedFileSystem.address(source.location()), HookedFileSystem.address(target))), Options.by(Caller.METHOD).with(ONCE, true).with(RETRY_FOR, Duration.ZERO));
     env.fromSource(
             new ReplicaSource(List.of(spec), ListenerHandle.log()),
             WatermarkStrategy.noWatermarks(),
@@ -225,15 +227,31 @@ class JobFaultsTest {
     assertThat(Faults.refusal(catchThrowable(result::get))).isPresent();
   }
 
+  @Test
+  void aReaderCountsItsWorkersTimeAsBusy() throws Exception {
+    replication().once().parallelism(1).stallTimeout(Duration.ofSeconds(1)).appendTo(env);
+    AtomicBoolean first = new AtomicBoolean(true);
+    HookedFileSystem.hook =
+        path -> {
+          if (path.endsWith(".parquet") && first.getAndSet(false)) {
+            released.await();
+          }
+        };
+
+    JobID job = env.execute().getJobID();
+
+    assertThat(SharedCluster.cluster().getExecutionGraph(job).get().getAllExecutionVertices())
+        .singleElement()
+        .satisfies(task -> assertThat(task.getCurrentExecutionAttempt().getIOMetrics().getAccumulateBusyTime()).isGreaterThanOrEqualTo(1000));
+  }
+
   private Replication replication() {
     return Replication.between(
             source.location(), target.toString(), HookedFileSystem.configuration())
         .interval(INTERVAL);
   }
 
-  private static TableAddress address(String location) {
-    return TableAddresses.folder(location, HookedFileSystem.configuration());
-  }
+  
 
   private void blockOnData() {
     HookedFileSystem.hook =

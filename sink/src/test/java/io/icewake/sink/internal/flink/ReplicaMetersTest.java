@@ -47,7 +47,9 @@ class ReplicaMetersTest {
         meters.committed(new ReplicaCommit(1L, 2, rows, 0, 1, 0, 100, time, time, time));
 
         assertThat(((Counter) reported.get("icewake_rows_total")).getCount()).isEqualTo(rows);
-        assertThat(reported).containsKeys("icewake_lag_seconds", "icewake_snapshots_behind");
+        meters.compactionFailed();
+ assertThat(((Counter) reported.get("error")).getCount()).isEqualTo(1);
+ assertThat(reported).containsKeys("icewake_lag_seconds", "icewake_snapshots_behind");
       }
       assertThat(reported).isEmpty();
       assertThat(Metrics.globalRegistry.find("icewake.rows").tag("table", "from").meters())

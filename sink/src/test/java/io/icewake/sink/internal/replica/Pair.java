@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.replica;
 
+import io.icewake.source.internal.plan.FileChanges;
 import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.Options;
 import io.icewake.sink.internal.options.ReplicaOptions;
@@ -34,7 +35,9 @@ import org.apache.iceberg.TableOperations;
 final class Pair implements ReplicaListener, Workers {
   final TestTable source;
   final List<ReplicaCommit> commits = new ArrayList<>();
-  private final Path targetFolder;
+  final List<FileChanges> compactions = new ArrayList<>();
+ final List<Throwable> compactionFailures = new ArrayList<>();
+ private final Path targetFolder;
   private final PieceExecutor runner = new PieceExecutor();
   private Replicator replicator;
   private TableAddress targetAddress;
@@ -135,6 +138,22 @@ final class Pair implements ReplicaListener, Workers {
   @Override
   public void committed(ReplicaCommit commit) {
     commits.add(commit);
+  }
+
+  @Override
+  public void compacted(FileChanges changes) {
+    compactions.add(changes);
+  }
+
+  @Override
+  public void compactionFailed(Throwable failure) {
+    compactionFailures.add(failure);
+  }
+
+  /** Ends the upkeep that may still be running. */
+  void close() {
+    replicator.close();
+    runner.close();
   }
 
   @Override

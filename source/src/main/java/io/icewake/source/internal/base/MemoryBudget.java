@@ -93,6 +93,10 @@ public final class MemoryBudget {
     return plans + work;
   }
 
+  public synchronized long waitingLeases() {
+    return waiting.stream().filter(request -> !request.lease.isDone()).count();
+  }
+
   private CompletableFuture<Lease> request(Use use, long least, long wanted) {
     Request request = new Request(use, least, wanted, new CompletableFuture<>());
     synchronized (this) {

@@ -1,5 +1,7 @@
-package io.icewake.sink.internal.flink;
+package io.icewake.sink;
 
+import io.icewake.sink.internal.table.TableAddress;
+import io.icewake.sink.internal.table.TableAddresses;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -9,17 +11,21 @@ import org.apache.hadoop.fs.permission.FsPermission;
 
 /** Local files, with a test's own step before each is opened. */
 public final class HookedFileSystem extends RawLocalFileSystem {
-  interface Hook {
+  public interface Hook {
     void opening(String path) throws IOException, InterruptedException;
   }
 
-  static volatile Hook hook = path -> {};
+  public static volatile Hook hook = path -> {};
 
-  static Configuration configuration() {
+  public static Configuration configuration() {
     Configuration configuration = new Configuration(false);
     configuration.set("fs.file.impl", HookedFileSystem.class.getName());
     configuration.setBoolean("fs.file.impl.disable.cache", true);
     return configuration;
+  }
+
+  public static TableAddress address(Object folder) {
+    return TableAddresses.folder(folder.toString(), configuration());
   }
 
   @Override
