@@ -8,7 +8,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import static io.icewake.sink.internal.options.ReplicaOptions.NO_COMPACT;
 /**
- * Lets a savepoint of release 0.1.0 or 0.2.0 restore. Those compacted a rows-mode replica with
+ * Lets a savepoint of release 0.1.0 restore. That compacted a rows-mode replica with
  * Iceberg's operators, and Flink refuses state that no operator claims. These claim it, and finish at
  * once, so the next savepoint is rid of it.
  */
