@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.icewake.cli.internal.CompletionCommand;
 import io.icewake.cli.internal.Errors;
-import io.icewake.cli.internal.process.Flink;
-import io.icewake.cli.internal.process.Logs;
 import io.icewake.cli.internal.Parsing;
 import io.icewake.cli.internal.Version;
 import io.icewake.cli.internal.changes.ChangesCommand;
 import io.icewake.cli.internal.demo.DemoCommand;
+import io.icewake.cli.internal.process.Flink;
+import io.icewake.cli.internal.process.Logs;
 import io.icewake.cli.internal.replicate.ReplicateCommand;
 import io.icewake.cli.internal.status.StatusCommand;
 import io.icewake.cli.internal.verify.VerifyCommand;

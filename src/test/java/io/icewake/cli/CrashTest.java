@@ -1,9 +1,11 @@
 package io.icewake.cli;
 
+import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.icewake.testing.RandomHistory;
+import io.icewake.testing.Rows;
 import io.icewake.testing.StockReader;
 import io.icewake.testing.TestTable;
 import java.io.IOException;
@@ -24,6 +26,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -90,6 +93,28 @@ class CrashTest {
     assertThat(TestTable.load(target()).rows()).isEqualTo(history.table().rows());
   }
 
+  @Test
+  @Timeout(300)
+  void aKilledLoadThatStartedNoFlinkGoesOnWhereItWas() throws Exception {
+    TestTable source = TestTable.at(folder.resolve("source")).create();
+    IntStream.range(0, 3).forEach(id -> source.append(row(id, "eu", "a")));
+    Rows expected = source.rows();
+    List<Path> files = source.dataFiles().stream().map(file -> Path.of(file.location())).toList();
+    Path hidden = Files.move(files.get(0), folder.resolve("hidden"));
+
+    Process process = replicate(1, "killed", "--once", "--parallelism=3", "--retry-for=1h");
+    Invocation.soon().atMost(START_UP).until(() -> log("killed").contains("Retrying"));
+    assertThat(process.destroyForcibly().waitFor()).isEqualTo(128 + 9);
+    // Only what the first run has finished can stand in for these.
+    Files.move(hidden, files.get(0));
+    Files.delete(files.get(1));
+    Files.delete(files.get(2));
+    Invocation.exits(0, "replicate", source.location(), target(), "--mode=rows", "--once");
+
+    assertThat(TestTable.load(target()).rows()).isEqualTo(expected);
+    assertThat(log("killed-classes")).contains("io.icewake.sink").doesNotContain("MiniCluster ");
+  }
+
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("racedTables")
   @Timeout(300)
@@ -132,12 +157,14 @@ class CrashTest {
     return seed % 2 == 0 ? "files" : "rows";
   }
 
-  private Process replicate(int seed, String name) throws IOException {
-    Process process =
-        new ProcessBuilder(
+  private Process replicate(int seed, String name, String... options) throws IOException {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
+                "-Xlog:class+load:file=" + folder.resolve(name + "-classes.log"),
                 // Whatever it keeps locally is lost to the next process.
                 "-Djava.io.tmpdir=" + Files.createTempDirectory(folder, "local"),
                 "-cp",
@@ -150,7 +177,10 @@ class CrashTest {
                 mode(seed),
                 "--interval",
                 "10ms",
-                "--no-compact")
+                "--no-compact"));
+    command.addAll(List.of(options));
+    Process process =
+        new ProcessBuilder(command)
             .redirectErrorStream(true)
             .redirectOutput(folder.resolve(name + ".log").toFile())
             .start();

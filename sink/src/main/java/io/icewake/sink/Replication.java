@@ -1,10 +1,5 @@
 package io.icewake.sink;
 
-import io.icewake.sink.internal.flink.RetiredOperators;
-import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
-import io.icewake.source.internal.base.Caller;
-import io.icewake.source.internal.base.OptionDef;
-import io.icewake.source.internal.base.Options;
 import static io.icewake.sink.internal.options.ReplicaOptions.BRANCH;
 import static io.icewake.sink.internal.options.ReplicaOptions.COLUMNS;
 import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_COMMITS;
@@ -28,22 +23,25 @@ import static io.icewake.sink.internal.options.ReplicaOptions.RETRY_FOR;
 import static io.icewake.sink.internal.options.ReplicaOptions.STALL_TIMEOUT;
 import static io.icewake.sink.internal.options.ReplicaOptions.TO_SNAPSHOT;
 import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
+
 import io.icewake.sink.internal.filter.RowFilter;
 import io.icewake.sink.internal.flink.ListenerHandle;
-import io.icewake.sink.internal.schedule.Preflight;
 import io.icewake.sink.internal.flink.ReplicationJob;
+import io.icewake.sink.internal.flink.RetiredOperators;
+import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
+import io.icewake.sink.internal.options.ReplicaOptions.OnSchemaChange;
+import io.icewake.sink.internal.schedule.Preflight;
 import io.icewake.sink.internal.schedule.ReplicationSpec;
 import io.icewake.sink.internal.schedule.TablePair;
 import io.icewake.sink.internal.schedule.TableSelection;
-import io.icewake.sink.internal.options.Mode;
-import io.icewake.sink.internal.options.ReplicaOptions;
-
-import io.icewake.sink.internal.options.ReplicaOptions.OnSchemaChange;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
+import io.icewake.source.internal.base.Caller;
+import io.icewake.source.internal.base.OptionDef;
+import io.icewake.source.internal.base.Options;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.FileFormat;
@@ -250,8 +248,14 @@ public final class Replication {
     Options submitted = options.over(Options.by(Caller.METHOD));
     ReplicationSpec spec = new ReplicationSpec(new TableSelection.One(tables), submitted);
     try (Preflight preflight = Preflight.of(List.of(spec))) {
-      String operators = uid != null ? uid : ReplicationJob.unusedUid(env, "icewake-" + tables.target().name());
-      ReplicationJob.add(env, preflight.specs(), options.get(PARALLELISM).orElse(env.getParallelism()), ListenerHandle.log(), operators);
+      String operators =
+          uid != null ? uid : ReplicationJob.unusedUid(env, "icewake-" + tables.target().name());
+      ReplicationJob.add(
+          env,
+          preflight.specs(),
+          options.get(PARALLELISM).orElse(env.getParallelism()),
+          ListenerHandle.log(),
+          operators);
       preflight.checked().forEach(table -> RetiredOperators.add(env, table, operators));
     }
   }

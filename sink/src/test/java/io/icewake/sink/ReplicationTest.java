@@ -1,6 +1,5 @@
 package io.icewake.sink;
 
-import org.apache.flink.streaming.api.graph.StreamNode;
 import static io.icewake.sink.Replicas.INTERVAL;
 import static io.icewake.sink.Replicas.awaitEqual;
 import static io.icewake.testing.Rows.row;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -168,7 +168,11 @@ class ReplicationTest {
     StreamExecutionEnvironment env = SharedCluster.environment(1);
     for (String lake : List.of("east", "west", "north")) {
       Replication replication =
-          Replication.between(catalog(folder), TableIdentifier.of("source"), catalog(folder.resolve(lake)), TableIdentifier.of("shop", "orders"));
+          Replication.between(
+              catalog(folder),
+              TableIdentifier.of("source"),
+              catalog(folder.resolve(lake)),
+              TableIdentifier.of("shop", "orders"));
       (lake.equals("north") ? replication.uid("mine") : replication).once().appendTo(env);
     }
 
@@ -178,7 +182,8 @@ class ReplicationTest {
     env.execute();
 
     for (String lake : List.of("east", "west", "north")) {
-      assertThat(TestTable.load(folder.resolve(lake + "/shop/orders")).rows()).isEqualTo(source.rows());
+      assertThat(TestTable.load(folder.resolve(lake + "/shop/orders")).rows())
+          .isEqualTo(source.rows());
     }
   }
 
@@ -195,7 +200,8 @@ class ReplicationTest {
   }
 
   private static CatalogLoader catalog(Path warehouse) {
-    return CatalogLoader.hadoop("lake", TestTable.hadoop(), Map.of("warehouse", warehouse.toString()));
+    return CatalogLoader.hadoop(
+        "lake", TestTable.hadoop(), Map.of("warehouse", warehouse.toString()));
   }
 
   private Replication byFolder() {

@@ -1,9 +1,9 @@
 package io.icewake.cli.internal;
 
-import io.icewake.cli.internal.process.Shutdown;
-import io.icewake.cli.internal.process.Terminal;
 import io.icewake.cli.internal.config.Config;
 import io.icewake.cli.internal.config.ConfigFileFlag;
+import io.icewake.cli.internal.process.Shutdown;
+import io.icewake.cli.internal.process.Terminal;
 import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.Secrets;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.icewake.cli.foreign;
 
-import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
 import static io.icewake.cli.Invocation.exits;
+import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
 import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -169,7 +169,8 @@ class DamageTest {
     Files.write(
         ForeignTable.path(readers.replicate(way).deleteFiles().get(0).location()), new byte[9]);
 
-    assertThat(readers.replicate(way, way.options().with(RESYNC, true)).rows()).isEqualTo(table.rows());
+    assertThat(readers.replicate(way, way.options().with(RESYNC, true)).rows())
+        .isEqualTo(table.rows());
   }
 
   private static void assertNames(Throwable failure, String file) {

@@ -1,10 +1,9 @@
 package io.icewake.cli.foreign;
 
-import io.icewake.source.internal.base.Options;
+import static io.icewake.cli.Invocation.exits;
 import static io.icewake.sink.internal.options.ReplicaOptions.FILE_FORMAT;
 import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
 import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
-import static io.icewake.cli.Invocation.exits;
 import static io.icewake.testing.Rows.row;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
@@ -16,7 +15,7 @@ import static org.mockito.Mockito.mock;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.icewake.cli.foreign.Readers.Way;
-import io.icewake.sink.internal.options.ReplicaOptions;
+import io.icewake.source.internal.base.Options;
 import io.icewake.testing.AvroFile;
 import io.icewake.testing.ForeignTable;
 import io.icewake.testing.ImportedFile;

@@ -1,19 +1,18 @@
 package io.icewake.cli.foreign;
 
-import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
-import io.icewake.source.internal.base.Caller;
-import io.icewake.source.internal.base.Options;
+import static io.icewake.cli.Invocation.exits;
 import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
 import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
-import static io.icewake.cli.Invocation.exits;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icewake.cli.DirectReplication;
 import io.icewake.sink.internal.options.Mode;
-import io.icewake.sink.internal.options.ReplicaOptions;
+import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
 import io.icewake.source.IcewakeSource;
+import io.icewake.source.internal.base.Caller;
 import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.Options;
 import io.icewake.testing.Rows;
 import io.icewake.testing.SharedCluster;
 import io.icewake.testing.TestTable;

@@ -1,12 +1,11 @@
 package io.icewake.benchmarks.runs;
 
-import io.icewake.sink.internal.replica.StatusReader;
 import io.icewake.benchmarks.data.Dataset;
 import io.icewake.benchmarks.data.Folders;
 import io.icewake.benchmarks.data.Oracle;
 import io.icewake.benchmarks.data.Orders;
 import io.icewake.sink.Replication;
-import io.icewake.sink.internal.replica.Replicator;
+import io.icewake.sink.internal.replica.StatusReader;
 import io.icewake.sink.internal.table.TableAddresses;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Metrics;

@@ -1,20 +1,19 @@
 package io.icewake.sink.random;
 
-import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
-import io.icewake.source.internal.base.Caller;
-import io.icewake.source.internal.base.Faults;
-import io.icewake.source.internal.base.Options;
-import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
 import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
+import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
 import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
 import io.icewake.sink.internal.replica.ReplicaListener;
-import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.sink.internal.replica.Replicator;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
+import io.icewake.source.internal.base.Caller;
+import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.Options;
 import io.icewake.testing.PublicTables;
 import io.icewake.testing.Rows;
 import io.icewake.testing.StockReader;
@@ -66,7 +65,8 @@ class PublicTableReplicaTest {
   @MethodSource("tablesWithAUniqueKey")
   @EnabledIfSystemProperty(named = "icewake.tables", matches = ".+")
   void rowsModeFollowsAUniqueKey(String name, List<String> key) {
-    replicateStepwiseAndInOneGo(name, () -> Options.by(Caller.FLAG).with(MODE, Mode.ROWS.toString()).with(KEY, key));
+    replicateStepwiseAndInOneGo(
+        name, () -> Options.by(Caller.FLAG).with(MODE, Mode.ROWS.toString()).with(KEY, key));
   }
 
   private void replicateStepwiseAndInOneGo(String name, Supplier<Options> options) {
@@ -83,7 +83,8 @@ class PublicTableReplicaTest {
     TableAddress target = TableAddresses.folder(to.toString());
     Replicator replicator =
         new Replicator(source, target, setup.options(), new ReplicaListener() {});
-    assertThat(IntStream.range(0, 20).anyMatch(window -> Faults.await(replicator.advance(workers)))).isTrue();
+    assertThat(IntStream.range(0, 20).anyMatch(window -> Faults.await(replicator.advance(workers))))
+        .isTrue();
     ReplicaChecks.assertCaughtUp(source.load(), target.load(), setup);
   }
 

@@ -1,13 +1,12 @@
 package io.icewake.sink.random;
 
-import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
-import io.icewake.source.internal.base.Options;
 import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
 import static io.icewake.sink.internal.options.ReplicaOptions.FORMAT_VERSION;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
 import io.icewake.sink.internal.replica.Claim;
-import io.icewake.sink.internal.options.ReplicaOptions;
+import io.icewake.source.internal.base.Options;
 import io.icewake.testing.Rows;
 import io.icewake.testing.StockReader;
 import io.icewake.testing.TestTable;

@@ -1,21 +1,21 @@
 package io.icewake.sink.random;
 
-import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
-import io.icewake.source.internal.base.Caller;
-import io.icewake.source.internal.base.Options;
-import static io.icewake.sink.internal.options.ReplicaOptions.FORMAT_VERSION;
-import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
-import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
-import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
 import static io.icewake.sink.internal.options.ReplicaOptions.COLUMNS;
 import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
 import static io.icewake.sink.internal.options.ReplicaOptions.FILE_FORMAT;
+import static io.icewake.sink.internal.options.ReplicaOptions.FORMAT_VERSION;
+import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
+import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
 import static io.icewake.sink.internal.options.ReplicaOptions.PIN;
 import static io.icewake.sink.internal.options.ReplicaOptions.READ_COMPACTIONS;
+import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
+
 import io.icewake.sink.internal.filter.RowFilter;
 import io.icewake.sink.internal.options.Mode;
-import io.icewake.sink.internal.options.ReplicaOptions;
+import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
+import io.icewake.source.internal.base.Caller;
 import io.icewake.source.internal.base.Columns;
+import io.icewake.source.internal.base.Options;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
@@ -54,11 +54,16 @@ record Setup(Supplier<Options> builder, List<Integer> columnIds, boolean filtere
   }
 
   static Setup files(Random random, String pin) {
-    EqualityDeleteHandling deletes = random.nextBoolean() ? EqualityDeleteHandling.KEEP : EqualityDeleteHandling.RESOLVE;
+    EqualityDeleteHandling deletes =
+        random.nextBoolean() ? EqualityDeleteHandling.KEEP : EqualityDeleteHandling.RESOLVE;
     Integer version = random.nextInt(3) == 0 ? 3 : null;
     return new Setup(
         () ->
-            Options.by(Caller.FLAG).with(MODE, Mode.FILES.toString()).with(EQUALITY_DELETES, deletes).with(FORMAT_VERSION, version).with(PIN, pin),
+            Options.by(Caller.FLAG)
+                .with(MODE, Mode.FILES.toString())
+                .with(EQUALITY_DELETES, deletes)
+                .with(FORMAT_VERSION, version)
+                .with(PIN, pin),
         List.of(),
         false);
   }
@@ -79,7 +84,14 @@ record Setup(Supplier<Options> builder, List<Integer> columnIds, boolean filtere
     boolean neverSkip = random.nextInt(5) == 0;
     return new Setup(
         () ->
-            Options.by(Caller.FLAG).with(MODE, Mode.ROWS.toString()).with(COLUMNS, columnIds.stream().map(schema::findColumnName).toList()).with(WHERE, filtered ? new AtLeastTen(schema.findColumnName(AMOUNT)) : null).with(PARTITION_BY, partitionBy).with(FILE_FORMAT, format).with(READ_COMPACTIONS, neverSkip).with(PIN, pin),
+            Options.by(Caller.FLAG)
+                .with(MODE, Mode.ROWS.toString())
+                .with(COLUMNS, columnIds.stream().map(schema::findColumnName).toList())
+                .with(WHERE, filtered ? new AtLeastTen(schema.findColumnName(AMOUNT)) : null)
+                .with(PARTITION_BY, partitionBy)
+                .with(FILE_FORMAT, format)
+                .with(READ_COMPACTIONS, neverSkip)
+                .with(PIN, pin),
         columnIds,
         filtered);
   }

@@ -1,36 +1,35 @@
 package io.icewake.sink.random;
 
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_COMMITS;
-import static org.awaitility.Awaitility.await;
-import io.icewake.source.internal.base.Faults;
-import io.icewake.source.internal.base.Options;
-import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
 import static io.icewake.sink.internal.options.ReplicaOptions.PIN;
+import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
+import static org.awaitility.Awaitility.await;
 
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.replica.ReplicaListener;
-import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.sink.internal.replica.Replicator;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
 import io.icewake.sink.random.InjectedFaults.Access;
 import io.icewake.sink.random.InjectedFaults.CommitFault;
+import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.testing.Life;
 import io.icewake.testing.RandomHistory;
 import io.icewake.testing.TestTable;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.Snapshot;
@@ -66,7 +65,7 @@ final class Simulation implements AutoCloseable {
     random = new Random(new SplittableRandom(seed).split().nextLong());
     Mode mode = seed % 2 == 0 ? Mode.FILES : Mode.ROWS;
     compacts = seed % 4 == 1;
- RandomHistory.Builder builder = RandomHistory.seeded(seed);
+    RandomHistory.Builder builder = RandomHistory.seeded(seed);
     if (random.nextInt(4) > 0) {
       builder.life(Life.values());
     }
@@ -270,7 +269,11 @@ final class Simulation implements AutoCloseable {
   private Replicator start(Options options) {
     Replicator created =
         new Replicator(
-            new FaultyAddress(source, faults.id()), new FaultyAddress(target, faults.id()), options.with(COMPACT_COMMITS, 1), new ReplicaListener() {}, threads);
+            new FaultyAddress(source, faults.id()),
+            new FaultyAddress(target, faults.id()),
+            options.with(COMPACT_COMMITS, 1),
+            new ReplicaListener() {},
+            threads);
     started.add(created);
     return compacts ? created.keepingUp(workers) : created;
   }
@@ -279,7 +282,10 @@ final class Simulation implements AutoCloseable {
   public void close() {
     started.forEach(Replicator::close);
     threads.shutdown();
-    await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(1)).until(threads::isTerminated);
+    await()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(1))
+        .until(threads::isTerminated);
     workers.close();
     faults.close();
   }

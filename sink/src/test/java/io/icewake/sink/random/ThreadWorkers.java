@@ -1,25 +1,17 @@
 package io.icewake.sink.random;
 
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import static org.awaitility.Awaitility.await;
-
 import io.icewake.sink.internal.work.PieceExecutor;
 import io.icewake.sink.internal.work.Workers;
-import java.time.Duration;
-import java.util.Objects;
-import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Workers on plain threads, which stand in for Flink's tasks. */
 final class ThreadWorkers implements Workers, AutoCloseable {
   private static final int THREADS = 3;
 
   private final PieceExecutor executor = new PieceExecutor();
- private final Set<CompletableFuture<byte[]>> started = ConcurrentHashMap.newKeySet();
+  private final Set<CompletableFuture<byte[]>> started = ConcurrentHashMap.newKeySet();
   private volatile boolean repeating;
 
   /** Whether to run each piece twice, as after the failure of a task. */
@@ -35,7 +27,8 @@ final class ThreadWorkers implements Workers, AutoCloseable {
   @Override
   public CompletableFuture<byte[]> submit(byte[] work) {
     CompletableFuture<byte[]> first = executor.run(work);
-    CompletableFuture<byte[]> last = repeating ? first.thenCompose(lost -> executor.run(work)) : first;
+    CompletableFuture<byte[]> last =
+        repeating ? first.thenCompose(lost -> executor.run(work)) : first;
     started.add(last);
     return last.copy();
   }
@@ -44,6 +37,6 @@ final class ThreadWorkers implements Workers, AutoCloseable {
   @Override
   public void close() {
     started.forEach(work -> work.handle((result, failure) -> true).join());
- executor.close();
+    executor.close();
   }
 }

@@ -1,7 +1,7 @@
 package io.icewake.cli.internal.changes;
 
-import io.icewake.cli.internal.process.Flink;
 import io.icewake.cli.internal.config.ConfigFileFlag;
+import io.icewake.cli.internal.process.Flink;
 import io.icewake.sink.internal.filter.Where;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.source.Changelog;

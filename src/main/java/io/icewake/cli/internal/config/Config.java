@@ -1,11 +1,11 @@
 package io.icewake.cli.internal.config;
 
-import io.icewake.source.internal.base.OptionDef;
-import io.icewake.source.internal.base.Options;
 import io.icewake.sink.internal.table.NamespaceAddress;
 import io.icewake.sink.internal.table.SharedCatalog;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
+import io.icewake.source.internal.base.OptionDef;
+import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.base.Secrets;
 import io.icewake.source.internal.base.Spelling;
@@ -22,7 +22,6 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
-import picocli.CommandLine.Model.CommandSpec;
 
 /**
  * The config file, and with it the meaning of the names that users type. Every key is checked at
@@ -36,7 +35,7 @@ public final class Config {
   private final Path file;
   private final Variables variables;
   private final Map<String, CatalogSection> sections = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-  private final List<ReplicationItem> replications =  new ArrayList<>();
+  private final List<ReplicationItem> replications = new ArrayList<>();
   private final Map<String, SharedCatalog> catalogs = new HashMap<>();
   private final List<Map.Entry<String, String>> settingsInUse = new ArrayList<>();
 
@@ -51,9 +50,7 @@ public final class Config {
           names.forEach((name, catalog) -> sections.put(name, new CatalogSection(catalog)));
         }
         case "replications" ->
-            section
-                .items()
-                .forEach(item -> replications.add(new ReplicationItem(item, options)));
+            section.items().forEach(item -> replications.add(new ReplicationItem(item, options)));
         // PyIceberg's own, so that one file can serve both.
         case "default-catalog", "max-workers", "legacy-current-snapshot-id" -> {}
         default -> throw section.unknown(List.of("catalog", "replications"));

@@ -4,16 +4,11 @@ import io.icewake.source.internal.table.Locations;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** The mixin that gives a command its {@code --config}. */
 public final class ConfigFileFlag {
   static final String DEFAULT_FILE = "icewake.yaml";
-
-  
 
   @Option(
       names = "--config",
@@ -39,6 +34,4 @@ public final class ConfigFileFlag {
     Path standard = Path.of(DEFAULT_FILE);
     return Files.exists(standard) ? Setting.read(standard) : Setting.empty(standard);
   }
-
-  
 }

@@ -1,5 +1,7 @@
 package io.icewake.cli.internal.config;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.PARALLELISM;
+
 import io.icewake.cli.internal.process.Flink;
 import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.source.internal.base.OptionDef;
@@ -7,16 +9,33 @@ import io.icewake.source.internal.base.OptionType;
 import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;
 import java.util.List;
-import static io.icewake.sink.internal.options.ReplicaOptions.PARALLELISM;
 import java.util.stream.Stream;
+
 /** The options of {@code replicate} that the Java builder has no use for. */
 public final class JobOptions {
-  public static final OptionDef<List<String>> EXCLUDE = OptionDef.of("exclude", OptionType.names("GLOB"), "Leave these tables out of a pattern, as in 'tmp_*,audit'.");
-  public static final OptionDef<Boolean> DRY_RUN = OptionDef.of("dry-run", OptionType.SWITCH, "Print what the next commit would copy, and write nothing.");
+  public static final OptionDef<List<String>> EXCLUDE =
+      OptionDef.of(
+          "exclude",
+          OptionType.names("GLOB"),
+          "Leave these tables out of a pattern, as in 'tmp_*,audit'.");
+  public static final OptionDef<Boolean> DRY_RUN =
+      OptionDef.of(
+          "dry-run",
+          OptionType.SWITCH,
+          "Print what the next commit would copy, and write nothing.");
   public static final OptionDef<Integer> METRICS_PORT =
-      OptionDef.of("metrics-port", OptionType.of("PORT", OptionType.NUMBER.parser()), "Serve Prometheus metrics at /metrics.");
-  public static final OptionDef<String> METRICS_HOST = OptionDef.of("metrics-host", OptionType.name("ADDRESS"), "The address to serve them on. Default: 127.0.0.1.");
-  public static final OptionDef<Boolean> WEB_UI = OptionDef.of("web-ui", OptionType.SWITCH, "Serve Flink's web interface, and print its address.");
+      OptionDef.of(
+          "metrics-port",
+          OptionType.of("PORT", OptionType.NUMBER.parser()),
+          "Serve Prometheus metrics at /metrics.");
+  public static final OptionDef<String> METRICS_HOST =
+      OptionDef.of(
+          "metrics-host",
+          OptionType.name("ADDRESS"),
+          "The address to serve them on. Default: 127.0.0.1.");
+  public static final OptionDef<Boolean> WEB_UI =
+      OptionDef.of(
+          "web-ui", OptionType.SWITCH, "Serve Flink's web interface, and print its address.");
 
   private static final int MAX_PARALLELISM = 1024;
   private static final int MAX_PORT = 65_535;
@@ -25,7 +44,12 @@ public final class JobOptions {
 
   /** Every option of the command and of a listed replication. */
   public static List<OptionDef<?>> all() {
-    return Stream.of(List.of(EXCLUDE, DRY_RUN), ReplicaOptions.all(), List.of(METRICS_PORT, METRICS_HOST, WEB_UI)).<OptionDef<?>>flatMap(List::stream).toList();
+    return Stream.of(
+            List.of(EXCLUDE, DRY_RUN),
+            ReplicaOptions.all(),
+            List.of(METRICS_PORT, METRICS_HOST, WEB_UI))
+        .<OptionDef<?>>flatMap(List::stream)
+        .toList();
   }
 
   /** The options that all replications of a job share, from whichever of them gives one. */
@@ -40,25 +64,30 @@ public final class JobOptions {
 
   private static Options checked(Options all, List<Options> each) {
     for (OptionDef<?> option : List.of(PARALLELISM, METRICS_PORT, METRICS_HOST)) {
-      List<?> values = each.stream().flatMap(options -> options.get(option).stream()).distinct().toList();
+      List<?> values =
+          each.stream().flatMap(options -> options.get(option).stream()).distinct().toList();
       if (values.size() > 1) {
-        throw new Refusal("Cannot use %s: the replications are one job, so give it once", option.as(values));
+        throw new Refusal(
+            "Cannot use %s: the replications are one job, so give it once", option.as(values));
       }
     }
     int parallelism = all.get(PARALLELISM).orElse(1);
     if (parallelism < 1 || parallelism > MAX_PARALLELISM) {
-      throw new Refusal("Cannot use %s: give 1 to %d", PARALLELISM.as(parallelism), MAX_PARALLELISM);
+      throw new Refusal(
+          "Cannot use %s: give 1 to %d", PARALLELISM.as(parallelism), MAX_PARALLELISM);
     }
     int port = all.get(METRICS_PORT).orElse(0);
     if (port < 0 || port > MAX_PORT) {
-      throw new Refusal("Cannot use %s: give 1 to %d, or 0 for any", METRICS_PORT.as(port), MAX_PORT);
+      throw new Refusal(
+          "Cannot use %s: give 1 to %d, or 0 for any", METRICS_PORT.as(port), MAX_PORT);
     }
     if (all.has(METRICS_HOST) && !all.has(METRICS_PORT)) {
       throw new Refusal("Cannot use %s alone: add %s", METRICS_HOST, METRICS_PORT);
     }
     if ((all.isOn(WEB_UI) || all.has(METRICS_PORT)) && !Flink.isEmbedded()) {
       throw new Refusal(
-          "Cannot use %s on a cluster: its own web interface and metric reporters show the job", all.isOn(WEB_UI) ? WEB_UI : METRICS_PORT);
+          "Cannot use %s on a cluster: its own web interface and metric reporters show the job",
+          all.isOn(WEB_UI) ? WEB_UI : METRICS_PORT);
     }
     return all;
   }

@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-/** An item of {@code replications}. Its keys are checked at once, and its values when it is used. */
+
+/**
+ * An item of {@code replications}. Its keys are checked at once, and its values when it is used.
+ */
 final class ReplicationItem {
   private final Setting source;
   private final Setting target;
@@ -17,7 +20,8 @@ final class ReplicationItem {
 
   ReplicationItem(Setting item, List<OptionDef<?>> known) {
     Map<String, Setting> entries = item.entries();
-    Map<String, OptionDef<?>> byKey = known.stream().collect(Collectors.toMap(OptionDef::key, option -> option));
+    Map<String, OptionDef<?>> byKey =
+        known.stream().collect(Collectors.toMap(OptionDef::key, option -> option));
     // The command's --debug has always been a key too, and has no effect as one.
     TreeSet<String> keys = new TreeSet<>(List.of("source", "target", "debug"));
     keys.addAll(byKey.keySet());
@@ -46,18 +50,24 @@ final class ReplicationItem {
         own = with(own, entry.getKey(), entry.getValue(), variables);
       }
     }
-    return new ListedReplication(variables.expand(source), variables.expand(target), flags.over(own));
+    return new ListedReplication(
+        variables.expand(source), variables.expand(target), flags.over(own));
   }
 
-  private static Options with(Options options, OptionDef<?> option, Setting setting, Variables variables) {
-    List<String> values = (setting.isList() ? setting.items() : List.of(setting)).stream().map(variables::expand).toList();
+  private static Options with(
+      Options options, OptionDef<?> option, Setting setting, Variables variables) {
+    List<String> values =
+        (setting.isList() ? setting.items() : List.of(setting))
+            .stream().map(variables::expand).toList();
     if (values.isEmpty() && option.type().repeats()) {
       return options;
     }
     try {
       return options.withText(option, String.join(",", values));
     } catch (Refusal refusal) {
-      throw option.type().isSwitch() ? setting.refusal("%s needs true or false", setting.key()) : setting.refusal("%s", refusal.getMessage());
+      throw option.type().isSwitch()
+          ? setting.refusal("%s needs true or false", setting.key())
+          : setting.refusal("%s", refusal.getMessage());
     }
   }
 }

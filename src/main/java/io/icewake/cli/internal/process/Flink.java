@@ -1,13 +1,7 @@
 package io.icewake.cli.internal.process;
 
 import io.icewake.source.internal.base.Hold;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -23,13 +17,10 @@ import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.util.FileUtils;
 
 /** Where commands run their jobs: a Flink inside this process, or the cluster that started it. */
 public final class Flink {
   private static final String LOOPBACK = "127.0.0.1";
-
-  
 
   private Flink() {}
 
@@ -99,8 +90,6 @@ public final class Flink {
     }
   }
 
-  
-
   private static void cancel(JobClient job) {
     try {
       var result = job.getJobExecutionResult();
@@ -130,6 +119,4 @@ public final class Flink {
     settings.set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofDays(7));
     return settings;
   }
-
-  
 }

@@ -16,6 +16,7 @@ import java.time.Instant;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
+
 /**
  * The temporary folder of an embedded Flink. Its process holds a lock on a file in it, which a kill
  * frees. So the next process can tell the folders that are nobody's, and removes them.
@@ -47,7 +48,8 @@ final class Scratch {
   static void removeAbandoned(Path parent) throws IOException {
     try (DirectoryStream<Path> folders = Files.newDirectoryStream(parent, PREFIX + "*")) {
       for (Path folder : folders) {
-        if (Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS) && isAbandoned(folder.resolve(LOCK))) {
+        if (Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)
+            && isAbandoned(folder.resolve(LOCK))) {
           FileUtils.deleteDirectoryQuietly(folder.toFile());
         }
       }
@@ -58,7 +60,10 @@ final class Scratch {
 
   private static Path create(Path parent) throws IOException {
     Path folder = Files.createTempDirectory(parent, PREFIX);
-    FileLock lock = FileChannel.open(folder.resolve(LOCK), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE).lock();
+    FileLock lock =
+        FileChannel.open(
+                folder.resolve(LOCK), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)
+            .lock();
     var unused =
         Shutdown.first(
             () -> {
@@ -70,7 +75,8 @@ final class Scratch {
 
   private static boolean isAbandoned(Path lock) {
     try (FileChannel file = FileChannel.open(lock, StandardOpenOption.WRITE)) {
-      return Files.getLastModifiedTime(lock).toInstant().isBefore(Instant.now().minus(GRACE)) && file.tryLock() != null;
+      return Files.getLastModifiedTime(lock).toInstant().isBefore(Instant.now().minus(GRACE))
+          && file.tryLock() != null;
     } catch (IOException | OverlappingFileLockException notOurs) {
       return false;
     }

@@ -4,6 +4,7 @@ import io.icewake.source.internal.base.Hold;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicBoolean;
+
 /** What is done when Ctrl-C or a signal ends the process. */
 public final class Shutdown {
   private static final Deque<Runnable> ACTIONS = new ConcurrentLinkedDeque<>();

@@ -8,6 +8,7 @@ import io.icewake.source.internal.base.Options;
 import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
+
 /** Gives {@code replicate} a flag for each option, and reads what was typed. */
 final class Flags implements IModelTransformer {
 
@@ -15,7 +16,10 @@ final class Flags implements IModelTransformer {
   public CommandSpec transform(CommandSpec command) {
     for (OptionDef<?> option : JobOptions.all()) {
       OptionType<?> type = option.type();
-      OptionSpec.Builder flag = OptionSpec.builder(option.flag()).description(option.help()).negatable(option.isNegatable());
+      OptionSpec.Builder flag =
+          OptionSpec.builder(option.flag())
+              .description(option.help())
+              .negatable(option.isNegatable());
       if (type.isSwitch()) {
         flag.type(Boolean.class);
       } else {
@@ -34,7 +38,10 @@ final class Flags implements IModelTransformer {
     for (OptionDef<?> option : JobOptions.all()) {
       Object typed = command.findOption(option.flag()).getValue();
       if (typed != null) {
-        options = options.withText(option, typed instanceof String[] values ? String.join(",", values) : typed.toString());
+        options =
+            options.withText(
+                option,
+                typed instanceof String[] values ? String.join(",", values) : typed.toString());
       }
     }
     return options;

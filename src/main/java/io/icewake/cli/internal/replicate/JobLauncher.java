@@ -1,6 +1,7 @@
 package io.icewake.cli.internal.replicate;
 
-import org.apache.flink.configuration.MemorySize;
+import static io.icewake.sink.internal.options.ReplicaOptions.PARALLELISM;
+
 import io.icewake.cli.internal.config.JobOptions;
 import io.icewake.cli.internal.process.Flink;
 import io.icewake.cli.internal.process.Shutdown;
@@ -18,12 +19,13 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import static io.icewake.sink.internal.options.ReplicaOptions.PARALLELISM;
+
 /** Runs checked replications to their end: on this process's threads, or on Flink. */
 final class JobLauncher {
   private static final int MAX_RESTARTS = 30;
@@ -40,14 +42,22 @@ final class JobLauncher {
 
   void run(Preflight preflight) throws Exception {
     try (MetricsServer metrics =
-        options.get(JobOptions.METRICS_PORT)
-            .map(port -> options.spelling(() -> MetricsServer.start(options.get(JobOptions.METRICS_HOST).orElse(null), port)))
+        options
+            .get(JobOptions.METRICS_PORT)
+            .map(
+                port ->
+                    options.spelling(
+                        () ->
+                            MetricsServer.start(
+                                options.get(JobOptions.METRICS_HOST).orElse(null), port)))
             .orElse(null)) {
       report.announce(preflight);
       if (metrics != null) {
         report.print("Metrics: " + metrics.url());
       }
-      if (specs.stream().allMatch(ReplicationSpec::once) && !options.isOn(JobOptions.WEB_UI) && Flink.isEmbedded()) {
+      if (specs.stream().allMatch(ReplicationSpec::once)
+          && !options.isOn(JobOptions.WEB_UI)
+          && Flink.isEmbedded()) {
         runHere();
       } else {
         runOnFlink();
@@ -61,7 +71,12 @@ final class JobLauncher {
   private void runHere() throws InterruptedException, ExecutionException {
     int parallelism = options.get(PARALLELISM).orElse(Runtime.getRuntime().availableProcessors());
     try (LocalJob job = new LocalJob(specs, parallelism, report);
-        Hold stop = Shutdown.first(() -> { job.close(); report.close(); })) {
+        Hold stop =
+            Shutdown.first(
+                () -> {
+                  job.close();
+                  report.close();
+                })) {
       job.end().get();
     }
   }
@@ -77,18 +92,29 @@ final class JobLauncher {
       StreamExecutionEnvironment env = Flink.environment(settings);
       options.get(PARALLELISM).ifPresent(env::setParallelism);
       ReplicationJob.add(env, specs, env.getParallelism(), listener, "icewake");
-      Flink.run(env, "Icewake: " + specs.get(0).tables().name() + (specs.size() > 1 ? " and others" : ""), report::awaitStop);
+      Flink.run(
+          env,
+          "Icewake: " + specs.get(0).tables().name() + (specs.size() > 1 ? " and others" : ""),
+          report::awaitStop);
     }
   }
 
   private static Configuration settings() {
     Configuration settings = new Configuration();
-    if (Flink.environment().getConfiguration().getOptional(RestartStrategyOptions.RESTART_STRATEGY).isEmpty()) {
+    if (Flink.environment()
+        .getConfiguration()
+        .getOptional(RestartStrategyOptions.RESTART_STRATEGY)
+        .isEmpty()) {
       // Without checkpoints, which this job does not need, Flink restarts nothing by default.
       settings.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay");
-      settings.set(RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_MAX_BACKOFF, Duration.ofSeconds(10));
-      settings.set(RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_RESET_BACKOFF_THRESHOLD, Duration.ofMinutes(2));
-      settings.set(RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_ATTEMPTS, MAX_RESTARTS);
+      settings.set(
+          RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_MAX_BACKOFF,
+          Duration.ofSeconds(10));
+      settings.set(
+          RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_RESET_BACKOFF_THRESHOLD,
+          Duration.ofMinutes(2));
+      settings.set(
+          RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_ATTEMPTS, MAX_RESTARTS);
     }
     // The job needs no state, and older savepoints hold that of operators which it no longer has.
     settings.set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true);

@@ -1,10 +1,10 @@
 package io.icewake.cli.internal.replicate;
 
-import io.icewake.cli.internal.config.JobOptions;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.icewake.cli.internal.config.JobOptions;
 import io.icewake.source.internal.base.Refusal;
 import io.micrometer.core.instrument.Metrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -43,7 +43,8 @@ final class MetricsServer implements AutoCloseable {
       return new MetricsServer(HttpServer.create(new InetSocketAddress(address, port), 0));
     } catch (IOException e) {
       throw new Refusal(
-          "Cannot serve metrics on %s:%d: %s. Choose another %s", address, port, e.getMessage(), JobOptions.METRICS_PORT);
+          "Cannot serve metrics on %s:%d: %s. Choose another %s",
+          address, port, e.getMessage(), JobOptions.METRICS_PORT);
     }
   }
 

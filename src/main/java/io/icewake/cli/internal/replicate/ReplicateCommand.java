@@ -1,35 +1,29 @@
 package io.icewake.cli.internal.replicate;
 
-import io.icewake.cli.internal.config.JobOptions;
-import io.icewake.cli.internal.config.ListedReplication;
-import io.icewake.sink.internal.replica.TargetKinds;
-import io.icewake.source.internal.base.OptionDef;
-import io.icewake.source.internal.base.Options;
-import java.util.Optional;
-import picocli.CommandLine.Parameters;
 import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_COMMITS;
 import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_INTERVAL;
 import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
-import io.icewake.cli.internal.Parsing;
+
 import io.icewake.cli.internal.config.Config;
 import io.icewake.cli.internal.config.ConfigFileFlag;
+import io.icewake.cli.internal.config.JobOptions;
+import io.icewake.cli.internal.config.ListedReplication;
+import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.replica.TargetKinds;
 import io.icewake.sink.internal.schedule.Preflight;
 import io.icewake.sink.internal.schedule.ReplicationSpec;
-import io.icewake.sink.internal.schedule.TableSelection;
-import io.icewake.sink.internal.options.Mode;
-import io.icewake.sink.internal.options.ReplicaOptions;
+import io.icewake.source.internal.base.OptionDef;
+import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** Keeps tables equal to their sources. */
@@ -41,7 +35,7 @@ import picocli.CommandLine.Spec;
     },
     customSynopsis = "icewake replicate [SOURCE TARGET] [OPTIONS]",
     sortOptions = false,
-modelTransformer = Flags.class,
+    modelTransformer = Flags.class,
     footerHeading = "%nExamples:%n",
     footer = {
       "  icewake replicate /data/orders /backup/orders --once",
@@ -52,10 +46,20 @@ modelTransformer = Flags.class,
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class ReplicateCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
-  @Parameters(index = "0", arity = "0..1", paramLabel = "SOURCE", description = "A table's folder, catalog.namespace.table, or a pattern such as 'prod.shop.*'.")
+
+  @Parameters(
+      index = "0",
+      arity = "0..1",
+      paramLabel = "SOURCE",
+      description =
+          "A table's folder, catalog.namespace.table, or a pattern such as 'prod.shop.*'.")
   @Nullable String source;
 
-  @Parameters(index = "1", arity = "0..1", paramLabel = "TARGET", description = "The replica; for a pattern, a namespace or a folder.")
+  @Parameters(
+      index = "1",
+      arity = "0..1",
+      paramLabel = "TARGET",
+      description = "The replica; for a pattern, a namespace or a folder.")
   String target = "";
 
   @Parameters(index = "2..*", hidden = true)
@@ -68,7 +72,8 @@ public final class ReplicateCommand implements Callable<Integer> {
     Config config = configFile.load();
     List<ListedReplication> asked = asked(config, Flags.read(spec));
     Options job = JobOptions.shared(asked.stream().map(ListedReplication::options).toList());
-    List<ReplicationSpec> specs = asked.stream().map(each -> each.options().spelling(() -> resolve(each, config))).toList();
+    List<ReplicationSpec> specs =
+        asked.stream().map(each -> each.options().spelling(() -> resolve(each, config))).toList();
     boolean dryRun = job.isOn(JobOptions.DRY_RUN);
     try (Preflight preflight = dryRun ? Preflight.ofAll(specs) : Preflight.of(specs)) {
       Report report = new Report(spec.commandLine(), config, preflight.isOneTable());
@@ -94,23 +99,28 @@ public final class ReplicateCommand implements Callable<Integer> {
   private List<ListedReplication> asked(Config config, Options flags) {
     if (!extra.isEmpty()) {
       throw new Refusal(
-          "Cannot use %d tables: give one SOURCE and one TARGET, and put a pattern or a value with spaces in quotes", extra.size() + 2);
+          "Cannot use %d tables: give one SOURCE and one TARGET, and put a pattern or a value with spaces in quotes",
+          extra.size() + 2);
     } else if (source != null) {
       return List.of(new ListedReplication(source, target, flags));
     }
     List<ListedReplication> listed = config.replications(flags);
     if (listed.isEmpty()) {
-      throw new Refusal("Cannot tell what to replicate: give SOURCE and TARGET, or list replications in the config file");
+      throw new Refusal(
+          "Cannot tell what to replicate: give SOURCE and TARGET, or list replications in the config file");
     }
     return listed;
   }
 
   private static ReplicationSpec resolve(ListedReplication asked, Config config) {
     Options options = asked.options();
-    Optional<Mode> uncompacted = Mode.asked(options).filter(mode -> !TargetKinds.create(mode).compactsItsTarget());
+    Optional<Mode> uncompacted =
+        Mode.asked(options).filter(mode -> !TargetKinds.create(mode).compactsItsTarget());
     for (OptionDef<?> option : List.of(COMPACT_COMMITS, COMPACT_INTERVAL)) {
       if (uncompacted.isPresent() && options.has(option)) {
-        throw new Refusal("%s cannot honour %s, as it mirrors the source's compactions. Leave it out", MODE.as(uncompacted.get()), option);
+        throw new Refusal(
+            "%s cannot honour %s, as it mirrors the source's compactions. Leave it out",
+            MODE.as(uncompacted.get()), option);
       }
     }
     return new ReplicationSpec(TableNames.resolve(asked, config), options);

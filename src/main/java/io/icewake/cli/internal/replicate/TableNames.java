@@ -1,19 +1,15 @@
 package io.icewake.cli.internal.replicate;
 
+import io.icewake.cli.internal.config.Config;
 import io.icewake.cli.internal.config.JobOptions;
 import io.icewake.cli.internal.config.ListedReplication;
-import io.icewake.cli.internal.config.Config;
 import io.icewake.cli.internal.config.TablePattern;
 import io.icewake.sink.internal.schedule.TablePair;
 import io.icewake.sink.internal.schedule.TableSelection;
 import io.icewake.sink.internal.table.NamespaceAddress;
 import io.icewake.source.internal.base.Refusal;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** SOURCE and TARGET: two tables, or a pattern and a namespace. */
 final class TableNames {
@@ -35,24 +31,25 @@ final class TableNames {
     if (pattern.isPresent()) {
       return matching(
           pattern.get(),
-          targets.isPresent() ? targets.get().namespace() : config.namespace(target), source, exclude);
+          targets.isPresent() ? targets.get().namespace() : config.namespace(target),
+          source,
+          exclude);
     }
     if (!exclude.isEmpty()) {
       throw new Refusal(
-          "Cannot use %s with one table: it needs a pattern, such as 'prod.shop.*'", JobOptions.EXCLUDE);
+          "Cannot use %s with one table: it needs a pattern, such as 'prod.shop.*'",
+          JobOptions.EXCLUDE);
     }
     return new TableSelection.One(new TablePair(config.table(source), config.table(target)));
   }
 
-  private static TableSelection matching(TablePattern pattern, NamespaceAddress into, String typed, List<String> exclude) {
+  private static TableSelection matching(
+      TablePattern pattern, NamespaceAddress into, String typed, List<String> exclude) {
     if (pattern.namespace().name().equals(into.name())) {
       throw new Refusal("Cannot replicate %s into itself: name another namespace", into.name());
     }
     String namespace = typed.substring(0, typed.lastIndexOf(pattern.glob())).strip();
-    List<String> excluded =
-        exclude.stream()
-            .map(glob -> unqualified(glob, namespace))
-            .toList();
+    List<String> excluded = exclude.stream().map(glob -> unqualified(glob, namespace)).toList();
     return new TableSelection.Matching(pattern.namespace(), pattern.glob(), excluded, into);
   }
 

@@ -1,12 +1,11 @@
 package io.icewake.cli.internal.status;
 
-import io.icewake.sink.internal.replica.StatusReader;
-import io.icewake.cli.internal.process.Terminal;
 import io.icewake.cli.internal.config.Config;
 import io.icewake.cli.internal.config.ConfigFileFlag;
-import io.icewake.sink.internal.target.ReplicaStatus;
-import io.icewake.sink.internal.replica.Replicator;
+import io.icewake.cli.internal.process.Terminal;
+import io.icewake.sink.internal.replica.StatusReader;
 import io.icewake.sink.internal.table.TableAddress;
+import io.icewake.sink.internal.target.ReplicaStatus;
 import io.icewake.source.internal.base.Durations;
 import io.icewake.source.internal.base.Refusal;
 import java.io.PrintWriter;

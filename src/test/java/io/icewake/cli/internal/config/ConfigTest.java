@@ -1,14 +1,14 @@
 package io.icewake.cli.internal.config;
 
-import io.icewake.source.internal.base.Caller;
-import io.icewake.source.internal.base.Options;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
+import io.icewake.source.internal.base.Caller;
+import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;
 import java.nio.file.Path;
 import java.util.List;
-import static org.assertj.core.api.Assertions.tuple;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -46,10 +46,16 @@ class ConfigTest {
             """);
 
     assertThat(config.replications(Options.by(Caller.FLAG)))
-        .extracting(ListedReplication::source, ListedReplication::target, listed -> listed.options().toString())
+        .extracting(
+            ListedReplication::source,
+            ListedReplication::target,
+            listed -> listed.options().toString())
         .containsExactly(
             tuple("prod.shop.orders", "dr.shop.orders", "key=[id, region], once=true"),
-            tuple("prod.shop.orders", "-odd", "interval=PT10S, key=[id, region], once=false, partition-by=bucket(16, id),${region}, where=Where[text=region = 'eu']"));
+            tuple(
+                "prod.shop.orders",
+                "-odd",
+                "interval=PT10S, key=[id, region], once=false, partition-by=bucket(16, id),${region}, where=Where[text=region = 'eu']"));
   }
 
   @ParameterizedTest

@@ -1,5 +1,7 @@
 package io.icewake.cli.internal.process;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -12,7 +14,7 @@ import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class ScratchTest {
   @TempDir Path folder;
 
@@ -23,7 +25,8 @@ class ScratchTest {
     Path running = scratch("icewake-3", Duration.ofHours(1));
     Path foreign = Files.createDirectory(folder.resolve("icewake-notes"));
 
-    try (FileChannel lock = FileChannel.open(running.resolve(Scratch.LOCK), StandardOpenOption.WRITE);
+    try (FileChannel lock =
+            FileChannel.open(running.resolve(Scratch.LOCK), StandardOpenOption.WRITE);
         FileLock unused = lock.lock()) {
       Scratch.removeAbandoned(folder);
     }
@@ -35,7 +38,8 @@ class ScratchTest {
   private Path scratch(String name, Duration age) throws IOException {
     Path scratch = Files.createDirectory(folder.resolve(name));
     Files.writeString(scratch.resolve("blob"), "data");
-    Files.setLastModifiedTime(Files.createFile(scratch.resolve(Scratch.LOCK)), FileTime.from(Instant.now().minus(age)));
+    Files.setLastModifiedTime(
+        Files.createFile(scratch.resolve(Scratch.LOCK)), FileTime.from(Instant.now().minus(age)));
     return scratch;
   }
 }

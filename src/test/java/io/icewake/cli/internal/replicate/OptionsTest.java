@@ -1,5 +1,10 @@
 package io.icewake.cli.internal.replicate;
 
+import static io.icewake.cli.Invocation.exits;
+import static io.icewake.testing.Rows.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
 import io.icewake.cli.internal.config.JobOptions;
 import io.icewake.sink.Replication;
 import io.icewake.sink.internal.options.ReplicaOptions;
@@ -28,10 +33,7 @@ import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static io.icewake.cli.Invocation.exits;
-import static io.icewake.testing.Rows.row;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
 /** Holds all that names an option to its one declaration. */
 class OptionsTest {
   private static final String HEADER = "| Option | Java | Meaning |\n|---|---|---|\n";
@@ -44,11 +46,24 @@ class OptionsTest {
     options.setAccessible(true);
     Map<Class<?>, Object> samples =
         Map.of(
-            String.class, "a", String[].class, new String[] {"a"}, int.class, 1, long.class, 1L,
-            Duration.class, Duration.ofSeconds(1), FileFormat.class, FileFormat.ORC, Expression.class, Expressions.alwaysTrue());
+            String.class,
+            "a",
+            String[].class,
+            new String[] {"a"},
+            int.class,
+            1,
+            long.class,
+            1L,
+            Duration.class,
+            Duration.ofSeconds(1),
+            FileFormat.class,
+            FileFormat.ORC,
+            Expression.class,
+            Expressions.alwaysTrue());
     Set<String> methods = new HashSet<>();
     for (Method method : Replication.class.getDeclaredMethods()) {
-      if (!Modifier.isPublic(method.getModifiers()) || List.of("between", "appendTo", "uid").contains(method.getName())) {
+      if (!Modifier.isPublic(method.getModifiers())
+          || List.of("between", "appendTo", "uid").contains(method.getName())) {
         continue;
       }
       methods.add(method.getName());
@@ -56,26 +71,42 @@ class OptionsTest {
       method.invoke(replication, Stream.of(method.getParameterTypes()).map(samples::get).toArray());
       Options given = (Options) options.get(replication);
       for (OptionDef<?> option : ReplicaOptions.all()) {
-        option.methods().forEach(
+        option
+            .methods()
+            .forEach(
                 (value, name) -> {
                   if (name.equals(method.getName())) {
-                    assertThat(given.get(option).map(Object::toString)).as(name).get().asString().containsIgnoringCase(value);
+                    assertThat(given.get(option).map(Object::toString))
+                        .as(name)
+                        .get()
+                        .asString()
+                        .containsIgnoringCase(value);
                   }
                 });
       }
     }
 
     assertThat(ReplicaOptions.all()).noneMatch(option -> option.methods().isEmpty());
-    assertThat(methods).isEqualTo(ReplicaOptions.all().stream().flatMap(option -> option.methods().values().stream()).collect(Collectors.toSet()));
+    assertThat(methods)
+        .isEqualTo(
+            ReplicaOptions.all().stream()
+                .flatMap(option -> option.methods().values().stream())
+                .collect(Collectors.toSet()));
   }
 
   /** {@code -Dicewake.docs.write=true} rewrites it. */
   @Test
   void theManualsTableIsTheList() throws IOException {
     Path page = Path.of("../docs/replication.md");
-    String table = JobOptions.all().stream().map(OptionsTest::line).collect(Collectors.joining("", HEADER, ""));
+    String table =
+        JobOptions.all().stream()
+            .map(OptionsTest::line)
+            .collect(Collectors.joining("", HEADER, ""));
     if (Boolean.getBoolean("icewake.docs.write")) {
-      Files.writeString(page, Files.readString(page).replaceFirst(Pattern.quote(HEADER) + "(\\|.*\n)*", Matcher.quoteReplacement(table)));
+      Files.writeString(
+          page,
+          Files.readString(page)
+              .replaceFirst(Pattern.quote(HEADER) + "(\\|.*\n)*", Matcher.quoteReplacement(table)));
     }
 
     assertThat(Files.readString(page)).contains(table + "\n");
@@ -84,13 +115,25 @@ class OptionsTest {
   @Test
   void theMarkerAndItsManualHoldTheRememberedOptions() throws Exception {
     String source = source().location();
-    exits(0, "replicate", source, folder + "/rows", "--once", "--key=id", "--where=id > 0", "--columns=id", "--partition-by=id", "--format-version=2");
+    exits(
+        0,
+        "replicate",
+        source,
+        folder + "/rows",
+        "--once",
+        "--key=id",
+        "--where=id > 0",
+        "--columns=id",
+        "--partition-by=id",
+        "--format-version=2");
     exits(0, "replicate", source, folder + "/files", "--once", "--equality-deletes=resolve");
-    Map<String, String> entries = new HashMap<>(TestTable.load(folder.resolve("rows")).head().summary());
+    Map<String, String> entries =
+        new HashMap<>(TestTable.load(folder.resolve("rows")).head().summary());
     entries.putAll(TestTable.load(folder.resolve("files")).head().summary());
     String manual = Files.readString(Path.of("../docs/guarantees.md"));
 
-    assertThat(ReplicaOptions.all().stream().map(OptionDef::markerKey).filter(key -> !key.isEmpty()))
+    assertThat(
+            ReplicaOptions.all().stream().map(OptionDef::markerKey).filter(key -> !key.isEmpty()))
         .isNotEmpty()
         .allMatch(entries::containsKey)
         .allMatch(key -> manual.contains("`" + key + "`"));
@@ -101,15 +144,26 @@ class OptionsTest {
     String source = source().location();
     String target = folder + "/target";
     Path config =
-        Files.writeString(folder.resolve("icewake.yaml"), "replications: [{source: %s, target: %s, mode: files, key: id}]".formatted(source, target));
+        Files.writeString(
+            folder.resolve("icewake.yaml"),
+            "replications: [{source: %s, target: %s, mode: files, key: id}]"
+                .formatted(source, target));
 
     assertThat(exits(2, "replicate", source, target, "--mode=files", "--key=id").err())
         .contains("--key is for rows mode", "--mode files was given", "use --mode rows");
-    assertThat(exits(2, "replicate", "--config", config).err()).contains(" key is for rows mode", "mode: files was given", "use mode: rows");
-    assertThat(exits(2, "replicate", "--config", config, "--columns=id").err()).contains("--columns is for rows mode", "mode: files was given");
+    assertThat(exits(2, "replicate", "--config", config).err())
+        .contains(" key is for rows mode", "mode: files was given", "use mode: rows");
+    assertThat(exits(2, "replicate", "--config", config, "--columns=id").err())
+        .contains("--columns is for rows mode", "mode: files was given");
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> Replication.between(source, target).filesMode().key("id").appendTo(SharedCluster.environment(1)))
-        .withMessageContainingAll("key() is for rows mode", "filesMode() was given", "use rowsMode()");
+        .isThrownBy(
+            () ->
+                Replication.between(source, target)
+                    .filesMode()
+                    .key("id")
+                    .appendTo(SharedCluster.environment(1)))
+        .withMessageContainingAll(
+            "key() is for rows mode", "filesMode() was given", "use rowsMode()");
   }
 
   private TestTable source() {
@@ -122,7 +176,9 @@ class OptionsTest {
     return "| `%s` | %s | %s |\n"
         .formatted(
             (option.flag() + " " + option.type().label()).strip().replace("|", "\\|"),
-            option.methods().values().stream().map(name -> "`" + name + "`").collect(Collectors.joining(", ")),
+            option.methods().values().stream()
+                .map(name -> "`" + name + "`")
+                .collect(Collectors.joining(", ")),
             option.help().replace("*", "\\*"));
   }
 }

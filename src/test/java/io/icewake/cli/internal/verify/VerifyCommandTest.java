@@ -1,10 +1,8 @@
 package io.icewake.cli.internal.verify;
 
-import io.icewake.source.internal.base.Caller;
-import io.icewake.source.internal.base.Options;
-import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
 import static io.icewake.sink.internal.options.ReplicaOptions.COLUMNS;
 import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
+import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
 import static io.icewake.testing.Rows.row;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
@@ -16,7 +14,8 @@ import io.icewake.cli.Icewake;
 import io.icewake.sink.Replication;
 import io.icewake.sink.internal.filter.Where;
 import io.icewake.sink.internal.options.Mode;
-import io.icewake.sink.internal.options.ReplicaOptions;
+import io.icewake.source.internal.base.Caller;
+import io.icewake.source.internal.base.Options;
 import io.icewake.testing.ForeignTable;
 import io.icewake.testing.PublicTables;
 import io.icewake.testing.SharedCluster;
@@ -72,7 +71,9 @@ class VerifyCommandTest {
   void appliesTheFilterAndColumnsOfTheReplica() {
     replicate(
         source.location(),
-        Options.by(Caller.FLAG).with(WHERE, Where.parse("region = 'eu'")).with(COLUMNS, List.of("data", "id")));
+        Options.by(Caller.FLAG)
+            .with(WHERE, Where.parse("region = 'eu'"))
+            .with(COLUMNS, List.of("data", "id")));
     source.table().updateSchema().renameColumn("region", "area").commit();
 
     assertThat(verify(source.location(), target)).as("%s", err).isZero();

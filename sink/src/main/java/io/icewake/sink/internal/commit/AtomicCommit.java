@@ -1,6 +1,5 @@
 package io.icewake.sink.internal.commit;
 
-import org.jspecify.annotations.Nullable;
 import io.icewake.source.internal.file.ManifestLists;
 import io.icewake.source.internal.plan.FileChanges;
 import java.util.ArrayList;
@@ -23,6 +22,7 @@ import org.apache.iceberg.exceptions.CleanableFailure;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.io.FileIO;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,7 +32,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class AtomicCommit {
   private static final Logger LOG = LoggerFactory.getLogger(AtomicCommit.class);
-  
 
   private AtomicCommit() {}
 
@@ -44,15 +43,20 @@ public final class AtomicCommit {
    * @param leastRowId of those that a v3 target may give out
    */
   public record Content(
-      FileChanges changes, boolean compacts, @Nullable Long dataSequenceNumber, long leastRowId, Map<String, String> summary) {}
+      FileChanges changes,
+      boolean compacts,
+      @Nullable Long dataSequenceNumber,
+      long leastRowId,
+      Map<String, String> summary) {}
 
   /**
    * Returns the new snapshot, or nothing if another commit came first.
-   
+   *
    * @throws CommitStateUnknownException if the commit may yet take effect; any other exception
    *     means that it never will
    */
-  public static Optional<Snapshot> swap(TableOperations target, TableMetadata base, TableMetadata staged) {
+  public static Optional<Snapshot> swap(
+      TableOperations target, TableMetadata base, TableMetadata staged) {
     Snapshot snapshot = staged.currentSnapshot();
     try {
       target.commit(base, staged);
@@ -91,8 +95,7 @@ public final class AtomicCommit {
    *
    * @param layout the present metadata, with the schema, specs and properties that the files need
    */
-  public static TableMetadata stage(
-      TableOperations target, TableMetadata layout, Content content) {
+  public static TableMetadata stage(TableOperations target, TableMetadata layout, Content content) {
     StagedOperations staged = new StagedOperations(layout, target);
     if (layout.currentSnapshot() != null) {
       // The snapshot keeps the list that was checked, for the commit to build on.
@@ -111,7 +114,7 @@ public final class AtomicCommit {
                 : delta(staged.table(), changes);
     content.summary().forEach(update::set);
     update.scanManifestsWith(onThisThread());
- update.writeManifestsWith(onThisThread(), 1);
+    update.writeManifestsWith(onThisThread(), 1);
     update.commit();
     return skipsRowIds
         ? RowIds.withoutFiller(layout, added(layout, staged.current()))
@@ -139,11 +142,14 @@ public final class AtomicCommit {
         && FileChanges.records(changes.addedData()) <= FileChanges.records(changes.removedData());
   }
 
-  private static RewriteFiles rewrite(Table table, FileChanges changes, @Nullable Long dataSequenceNumber) {
+  private static RewriteFiles rewrite(
+      Table table, FileChanges changes, @Nullable Long dataSequenceNumber) {
     RewriteFiles rewrite =
         table.newRewrite().validateFromSnapshot(table.currentSnapshot().snapshotId());
-    if (dataSequenceNumber != null) { rewrite.dataSequenceNumber(dataSequenceNumber); }
- changes.removedData().forEach(rewrite::deleteFile);
+    if (dataSequenceNumber != null) {
+      rewrite.dataSequenceNumber(dataSequenceNumber);
+    }
+    changes.removedData().forEach(rewrite::deleteFile);
     changes.removedDeletes().forEach(rewrite::deleteFile);
     changes.addedData().forEach(rewrite::addFile);
     changes.addedDeletes().forEach(rewrite::addFile);

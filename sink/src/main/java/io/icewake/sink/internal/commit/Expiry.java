@@ -48,7 +48,11 @@ public final class Expiry {
           && target.snapshots().iterator().next().timestampMillis() < olderThan) {
         commits = 0;
         lastRunMillis = now;
-        target.expireSnapshots().planWith(AtomicCommit.onThisThread()).expireOlderThan(olderThan).commit();
+        target
+            .expireSnapshots()
+            .planWith(AtomicCommit.onThisThread())
+            .expireOlderThan(olderThan)
+            .commit();
       }
     } catch (RuntimeException e) {
       LOG.warn("Cannot expire the snapshots of {}", target.name(), e);

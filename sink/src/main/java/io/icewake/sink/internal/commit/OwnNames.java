@@ -4,13 +4,15 @@ import java.nio.charset.StandardCharsets;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.apache.iceberg.TableMetadata;
+
 /**
- * Every file that Icewake writes for a table has that table's tag in its name. So a leftover is told
- * from another writer's file, and from that of another replica in the same folder.
+ * Every file that Icewake writes for a table has that table's tag in its name. So a leftover is
+ * told from another writer's file, and from that of another replica in the same folder.
  */
 public record OwnNames(String tag) {
   private static final int TAG_LENGTH = 12;
-  private static final Pattern RANDOM_PART = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+  private static final Pattern RANDOM_PART =
+      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
   public static OwnNames of(TableMetadata table) {
     return new OwnNames("iw" + hash(String.valueOf(table.uuid())).substring(0, TAG_LENGTH));

@@ -77,7 +77,8 @@ public final class RowIds {
   /** Lists the files again without their ids, so that they inherit new ones. */
   private static void renumber(StagedOperations staged, Snapshot head) {
     Table table = staged.table();
-    RewriteManifests rewrite = table.rewriteManifests().scanManifestsWith(AtomicCommit.onThisThread());
+    RewriteManifests rewrite =
+        table.rewriteManifests().scanManifestsWith(AtomicCommit.onThisThread());
     for (ManifestFile manifest : head.dataManifests(table.io())) {
       PartitionSpec spec = table.specs().get(manifest.partitionSpecId());
       String location = staged.metadataFileLocation(UUID.randomUUID() + "-m0.avro");

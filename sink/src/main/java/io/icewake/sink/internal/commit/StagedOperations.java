@@ -63,7 +63,8 @@ public final class StagedOperations implements TableOperations {
 
   @Override
   public String metadataFileLocation(String fileName) {
-    return Objects.requireNonNull(storage).metadataFileLocation(OwnNames.of(metadata).tagged(fileName));
+    return Objects.requireNonNull(storage)
+        .metadataFileLocation(OwnNames.of(metadata).tagged(fileName));
   }
 
   @Override

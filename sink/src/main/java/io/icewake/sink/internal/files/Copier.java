@@ -1,8 +1,9 @@
 package io.icewake.sink.internal.files;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
+
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.work.Place;
-import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 import io.icewake.sink.internal.work.TargetFiles;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.file.Projection;
@@ -96,7 +97,8 @@ final class Copier {
             .orElseThrow(
                 () ->
                     new Refusal(
-                        "Cannot copy %s: no schema of the source has the columns that it is partitioned by. Compact the source, or use %s", file.location(), MODE.as(Mode.ROWS)));
+                        "Cannot copy %s: no schema of the source has the columns that it is partitioned by. Compact the source, or use %s",
+                        file.location(), MODE.as(Mode.ROWS)));
     if (spec.isUnpartitioned()) {
       return new Place(spec, null);
     }
@@ -116,7 +118,8 @@ final class Copier {
             String.valueOf(((HasTableOperations) target).operations().current().uuid()),
             file,
             sourceSpec(file));
-    String location = place.location(target, CopyNames.newName(origin, files.uniqueName(), file.format()));
+    String location =
+        place.location(target, CopyNames.newName(origin, files.uniqueName(), file.format()));
     try (InputStream in = stored.input().newStream();
         OutputStream out = target.io().newOutputFile(location).create()) {
       long length = 0;

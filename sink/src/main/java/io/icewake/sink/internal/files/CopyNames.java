@@ -2,8 +2,6 @@ package io.icewake.sink.internal.files;
 
 import io.icewake.sink.internal.commit.OwnNames;
 import io.icewake.source.internal.plan.Specs;
-import java.nio.charset.StandardCharsets;
-import java.util.UUID;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
@@ -39,6 +37,4 @@ final class CopyNames {
     String name = OwnNames.fileName(location);
     return name.substring(0, Math.min(name.length(), ORIGIN_LENGTH));
   }
-
-  
 }

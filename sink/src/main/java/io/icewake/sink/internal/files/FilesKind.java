@@ -1,5 +1,8 @@
 package io.icewake.sink.internal.files;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
+import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
+
 import io.icewake.sink.internal.commit.RowIds;
 import io.icewake.sink.internal.commit.StagedOperations;
 import io.icewake.sink.internal.options.Mode;
@@ -23,11 +26,11 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.expressions.Expressions;
-import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
-import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
+
 /** Copies the source's files byte for byte, and mirrors its deletes and compactions. */
 public final class FilesKind extends MarkedKind {
-  private static final SharedCache.Section<UUID, Inventory> INVENTORIES = MemoryBudget.shared().cache(Inventory::heapBytes);
+  private static final SharedCache.Section<UUID, Inventory> INVENTORIES =
+      MemoryBudget.shared().cache(Inventory::heapBytes);
 
   private final UUID id = UUID.randomUUID();
 
@@ -56,7 +59,9 @@ public final class FilesKind extends MarkedKind {
     return FilesLayout.follow(TableHandle.metadata(pair.source()), columns, target);
   }
 
-  /** A copy may store row ids of the source, so the ids that the target gives out stay above those. */
+  /**
+   * A copy may store row ids of the source, so the ids that the target gives out stay above those.
+   */
   @Override
   protected long leastRowId(Table source) {
     return RowIds.above(TableHandle.metadata(source));
@@ -67,7 +72,11 @@ public final class FilesKind extends MarkedKind {
     return target.schema().idToName().values().stream()
         .filter(name -> pair.schema().findField(name) == null)
         .sorted()
-        .map(name -> Phrase.of("%s drops column %s, which the source lacks. Going back does not restore it: read it from the tag.", RESYNC, name))
+        .map(
+            name ->
+                Phrase.of(
+                    "%s drops column %s, which the source lacks. Going back does not restore it: read it from the tag.",
+                    RESYNC, name))
         .toList();
   }
 
@@ -78,15 +87,19 @@ public final class FilesKind extends MarkedKind {
 
   @Override
   protected PlanOptions planOptions(MarkedPair pair) {
-    PassThrough passThrough = pair.definition().resolvesDeletes() ? PassThrough.none() : PassThrough.all();
+    PassThrough passThrough =
+        pair.definition().resolvesDeletes() ? PassThrough.none() : PassThrough.all();
     return new PlanOptions(pair.schema(), Expressions.alwaysTrue(), passThrough, true, null);
   }
 
   @Override
   protected WindowWork work(WindowUpdate update, WindowPlan plan, int parallelism, Lease lease) {
     Inventory inventory = INVENTORIES.get(id, Inventory::new);
-    FilesWindow files = new FilesWindow(update.pair().source(), update.target(), update.pair().schema(), inventory, lease);
-    WindowWork work = update.loads() ? files.load(plan, parallelism) : files.follow(plan, parallelism);
+    FilesWindow files =
+        new FilesWindow(
+            update.pair().source(), update.target(), update.pair().schema(), inventory, lease);
+    WindowWork work =
+        update.loads() ? files.load(plan, parallelism) : files.follow(plan, parallelism);
     INVENTORIES.put(id, inventory);
     return work;
   }

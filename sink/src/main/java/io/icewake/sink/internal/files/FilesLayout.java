@@ -1,10 +1,11 @@
 package io.icewake.sink.internal.files;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
+
+import io.icewake.sink.internal.commit.StagedOperations;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.target.CarriedProperties;
 import io.icewake.sink.internal.target.Layout;
-import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
-import io.icewake.sink.internal.commit.StagedOperations;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.Specs;
 import java.util.Comparator;
@@ -104,13 +105,15 @@ final class FilesLayout {
     for (NestedField column : target.schema().columns()) {
       if (schema.caseInsensitiveFindField(column.name()) == null) {
         throw new Refusal(
-            "%s cannot keep the target's column %s, which the source lacks. Use %s", MODE.as(Mode.FILES), column.name(), MODE.as(Mode.ROWS));
+            "%s cannot keep the target's column %s, which the source lacks. Use %s",
+            MODE.as(Mode.FILES), column.name(), MODE.as(Mode.ROWS));
       }
     }
     if (target.specs().stream()
         .anyMatch(spec -> spec.isPartitioned() && find(source, spec).isEmpty())) {
       throw new Refusal(
-          "%s cannot keep the target's own partitioning. Use %s, or drop the empty target", MODE.as(Mode.FILES), MODE.as(Mode.ROWS));
+          "%s cannot keep the target's own partitioning. Use %s, or drop the empty target",
+          MODE.as(Mode.FILES), MODE.as(Mode.ROWS));
     }
   }
 

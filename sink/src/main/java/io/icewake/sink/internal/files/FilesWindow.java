@@ -1,13 +1,14 @@
 package io.icewake.sink.internal.files;
 
-import io.icewake.sink.internal.target.WorkFolder;
-import io.icewake.sink.internal.work.PieceMemory;
-import io.icewake.source.internal.base.MemoryBudget.Lease;
 import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
+
 import io.icewake.serializers.internal.ChangeTask;
 import io.icewake.serializers.internal.DataChangeTask;
+import io.icewake.sink.internal.target.WorkFolder;
+import io.icewake.sink.internal.work.PieceMemory;
 import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.sink.internal.work.Written;
+import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.FileChanges;
 import io.icewake.source.internal.plan.Splits;
@@ -27,18 +28,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.StreamSupport;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.FileInfo;
-import org.apache.iceberg.io.SupportsPrefixOperations;
-import org.slf4j.LoggerFactory;
 
 /** Plans one window of files mode: what to copy, whose positions to write, and what to remove. */
 final class FilesWindow {
@@ -47,7 +44,7 @@ final class FilesWindow {
   private final Schema schema;
   private final String targetUuid;
   private final Inventory inventory;
- private final Lease lease;
+  private final Lease lease;
   private final Map<String, Iterator<DataFile>> unclaimed = new HashMap<>();
   private final List<FileJob> jobs = new ArrayList<>();
 
@@ -62,7 +59,7 @@ final class FilesWindow {
     this.schema = schema;
     this.targetUuid = String.valueOf(((HasTableOperations) target).operations().current().uuid());
     this.inventory = inventory;
- this.lease = lease;
+    this.lease = lease;
   }
 
   /** Applies a difference to a target that equals the window's start. */
@@ -89,7 +86,8 @@ final class FilesWindow {
               .orElseThrow(
                   () ->
                       new Refusal(
-                          "The target has no copy of %s. Run with %s to make it equal to the source again", data.location(), RESYNC));
+                          "The target has no copy of %s. Run with %s to make it equal to the source again",
+                          data.location(), RESYNC));
       removedDeletes.addAll(inventory.positionsOf(copy));
       if (data.kind() == DataChangeTask.Kind.REMOVED) {
         removedData.add(copy);
@@ -164,7 +162,10 @@ final class FilesWindow {
         Splits.group(jobs, job -> job.task().length(), WindowWork.PIECE_BYTES, parallelism)) {
       pieces.add(
           new WindowWork.Piece(
-              group.stream().mapToLong(FileJob::bytes).sum(), PieceMemory.forPositions(group.stream().mapToLong(job -> job.task().length()).max().orElse(0)), out -> out.writeList(group, job -> job.write(out))));
+              group.stream().mapToLong(FileJob::bytes).sum(),
+              PieceMemory.forPositions(
+                  group.stream().mapToLong(job -> job.task().length()).max().orElse(0)),
+              out -> out.writeList(group, job -> job.write(out))));
     }
     return new WindowWork(
         writer, pieces, jobs.stream().filter(job -> job.copy() == null).count(), changes);
@@ -181,7 +182,12 @@ final class FilesWindow {
     Map<String, Deque<String>> copies = new HashMap<>();
     WorkFolder.list(target.io(), WorkFolder.dataFolder(target)).stream()
         .sorted(Comparator.comparingLong(FileInfo::size).reversed())
-        .forEach(file -> copies.computeIfAbsent(CopyNames.originOf(file.location()), origin -> new ArrayDeque<>()).add(file.location()));
+        .forEach(
+            file ->
+                copies
+                    .computeIfAbsent(
+                        CopyNames.originOf(file.location()), origin -> new ArrayDeque<>())
+                    .add(file.location()));
     return copies;
   }
 

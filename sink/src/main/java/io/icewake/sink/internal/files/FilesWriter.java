@@ -1,9 +1,9 @@
 package io.icewake.sink.internal.files;
 
-import io.icewake.sink.internal.work.PositionWriter;
 import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.serializers.internal.KeyDeleteTask;
 import io.icewake.serializers.internal.TaskInput;
+import io.icewake.sink.internal.work.PositionWriter;
 import io.icewake.sink.internal.work.TargetFiles;
 import io.icewake.sink.internal.work.WindowWriter;
 import io.icewake.source.internal.read.ChangeReader;

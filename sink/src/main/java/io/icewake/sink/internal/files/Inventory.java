@@ -40,7 +40,8 @@ final class Inventory {
       equalityCopies.clear();
       positions.clear();
     }
-    FileChanges changes = planner.files(target, new Window(snapshot, target.currentSnapshot()), lease);
+    FileChanges changes =
+        planner.files(target, new Window(snapshot, target.currentSnapshot()), lease);
     changes
         .removedData()
         .forEach(file -> remove(copies, CopyNames.originOf(file.location()), file));

@@ -6,6 +6,7 @@ import java.util.function.Supplier;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.SimpleCounter;
 import org.apache.flink.runtime.metrics.groups.AbstractMetricGroup;
+
 /** One replica's figures among the metrics of the enumerator. */
 final class FlinkMeters implements MeterExport {
   private final String target;
@@ -31,10 +32,17 @@ final class FlinkMeters implements MeterExport {
   /** Under the name and labels that Iceberg's own maintenance gives it. */
   @Override
   public void compactionFailures(AtomicLong count) {
-    figures.addGroup("maintenance").addGroup("tableName", target).addGroup("taskName", "RewriteDataFiles").addGroup("taskIndex", "0").counter("error", new Shown(count));
+    figures
+        .addGroup("maintenance")
+        .addGroup("tableName", target)
+        .addGroup("taskName", "RewriteDataFiles")
+        .addGroup("taskIndex", "0")
+        .counter("error", new Shown(count));
   }
 
-  /** The group outlives a failover, and would go on showing these figures instead of the new ones. */
+  /**
+   * The group outlives a failover, and would go on showing these figures instead of the new ones.
+   */
   @Override
   public void close() {
     if (owned instanceof AbstractMetricGroup<?> group) {

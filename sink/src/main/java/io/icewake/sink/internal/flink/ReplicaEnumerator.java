@@ -1,6 +1,9 @@
 package io.icewake.sink.internal.flink;
 
-import java.util.concurrent.RejectedExecutionException;
+import io.icewake.sink.internal.flink.Messages.Assembler;
+import io.icewake.sink.internal.flink.Messages.Committed;
+import io.icewake.sink.internal.flink.Messages.Kind;
+import io.icewake.sink.internal.flink.Messages.Part;
 import io.icewake.sink.internal.schedule.JobContext;
 import io.icewake.sink.internal.schedule.JobListener;
 import io.icewake.sink.internal.schedule.ReplicationSpec;
@@ -18,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceSplit;
@@ -27,10 +31,7 @@ import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.util.InstantiationUtil;
 import org.apache.flink.util.SerializedThrowable;
 import org.jspecify.annotations.Nullable;
-import io.icewake.sink.internal.flink.Messages.Assembler;
-import io.icewake.sink.internal.flink.Messages.Committed;
-import io.icewake.sink.internal.flink.Messages.Kind;
-import io.icewake.sink.internal.flink.Messages.Part;
+
 /**
  * Runs the scheduler, and hands its work to the readers.
  *
@@ -48,10 +49,20 @@ final class ReplicaEnumerator implements SplitEnumerator<SourceSplit, NoState>, 
 
   private record Attempt(int reader, boolean guest, Work work, Assembler answer) {}
 
-  ReplicaEnumerator(SplitEnumeratorContext<SourceSplit> context, List<ReplicationSpec> specs, JobListener listener) {
+  ReplicaEnumerator(
+      SplitEnumeratorContext<SourceSplit> context,
+      List<ReplicationSpec> specs,
+      JobListener listener) {
     this.context = context;
     this.scheduler =
-        new TableScheduler(specs, new JobContext(this, tables -> new FlinkMeters(context.metricGroup(), tables.source().name(), tables.target().name()), listener));
+        new TableScheduler(
+            specs,
+            new JobContext(
+                this,
+                tables ->
+                    new FlinkMeters(
+                        context.metricGroup(), tables.source().name(), tables.target().name()),
+                listener));
   }
 
   @Override
@@ -70,7 +81,11 @@ final class ReplicaEnumerator implements SplitEnumerator<SourceSplit, NoState>, 
   @Override
   public void committed(long targetSnapshotId, long rows, long bytes, long sourceTimeMillis) {
     Committed commit = new Committed(targetSnapshotId, rows, bytes, sourceTimeMillis);
-    coordinate(() -> context.registeredReaders().keySet().stream().findFirst().ifPresent(reader -> context.sendEventToSourceReader(reader, commit)));
+    coordinate(
+        () ->
+            context.registeredReaders().keySet().stream()
+                .findFirst()
+                .ifPresent(reader -> context.sendEventToSourceReader(reader, commit)));
   }
 
   @Override
@@ -106,7 +121,10 @@ final class ReplicaEnumerator implements SplitEnumerator<SourceSplit, NoState>, 
     List<Attempt> lost = attemptsOf(reader).toList();
     running.values().removeAll(lost);
     for (Attempt attempt : lost) {
-      queue.retry(attempt.work(), new IllegalStateException("Flink's tasks failed again and again on the same files; see the TaskManagers' logs"));
+      queue.retry(
+          attempt.work(),
+          new IllegalStateException(
+              "Flink's tasks failed again and again on the same files; see the TaskManagers' logs"));
     }
     assign();
   }
@@ -139,7 +157,10 @@ final class ReplicaEnumerator implements SplitEnumerator<SourceSplit, NoState>, 
     Set<Integer> readers = context.registeredReaders().keySet();
     Optional<Work> guest;
     while (!readers.isEmpty() && (guest = queue.nextGuest(readers.size())).isPresent()) {
-      send(guest.get(), Collections.min(readers, Comparator.comparingLong(reader -> attemptsOf(reader).count())), true);
+      send(
+          guest.get(),
+          Collections.min(readers, Comparator.comparingLong(reader -> attemptsOf(reader).count())),
+          true);
     }
   }
 
@@ -149,7 +170,8 @@ final class ReplicaEnumerator implements SplitEnumerator<SourceSplit, NoState>, 
 
   private void send(Work work, int reader, boolean guest) {
     running.put(++attempts, new Attempt(reader, guest, work, new Assembler()));
-    Messages.inParts(attempts, Kind.WORK, work.bytes(), part -> context.sendEventToSourceReader(reader, part));
+    Messages.inParts(
+        attempts, Kind.WORK, work.bytes(), part -> context.sendEventToSourceReader(reader, part));
   }
 
   private void end(@Nullable Throwable failure) {
@@ -172,7 +194,8 @@ final class ReplicaEnumerator implements SplitEnumerator<SourceSplit, NoState>, 
   private static Throwable failure(byte[] bytes) {
     ClassLoader classes = Thread.currentThread().getContextClassLoader();
     try {
-      return InstantiationUtil.<SerializedThrowable>deserializeObject(bytes, classes).deserializeError(classes);
+      return InstantiationUtil.<SerializedThrowable>deserializeObject(bytes, classes)
+          .deserializeError(classes);
     } catch (IOException | ClassNotFoundException e) {
       return e;
     }

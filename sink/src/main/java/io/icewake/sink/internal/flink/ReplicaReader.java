@@ -1,22 +1,17 @@
 package io.icewake.sink.internal.flink;
 
-import io.icewake.sink.internal.work.Futures;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
-import org.jspecify.annotations.Nullable;
 import io.icewake.sink.internal.flink.Messages.Assembler;
 import io.icewake.sink.internal.flink.Messages.Committed;
 import io.icewake.sink.internal.flink.Messages.Kind;
 import io.icewake.sink.internal.flink.Messages.Part;
+import io.icewake.sink.internal.work.Futures;
 import io.icewake.sink.internal.work.PieceExecutor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Queue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.flink.api.connector.source.ReaderOutput;
@@ -27,22 +22,22 @@ import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.util.InstantiationUtil;
 import org.apache.flink.util.SerializedThrowable;
-import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Has pieces of work done on other threads, so that checkpoints pass meanwhile. Its
- * records are the ids of the replicas' new snapshots.
+ * Has pieces of work done on other threads, so that checkpoints pass meanwhile. Its records are the
+ * ids of the replicas' new snapshots.
  */
 final class ReplicaReader implements SourceReader<Long, SourceSplit> {
   private static final long BUSY_WAIT_MILLIS = 10;
 
-private final SourceReaderContext context;
+  private final SourceReaderContext context;
   private final PieceExecutor executor = new PieceExecutor();
   private final Assembler work = new Assembler();
   private final BlockingQueue<Consumer<ReaderOutput<Long>>> mail = new LinkedBlockingQueue<>();
   private CompletableFuture<Void> available = new CompletableFuture<>();
   private int running;
-private boolean finished;
+  private boolean finished;
 
   ReplicaReader(SourceReaderContext context) {
     this.context = context;
@@ -63,7 +58,8 @@ private boolean finished;
   @Override
   public InputStatus pollNext(ReaderOutput<Long> output) throws InterruptedException {
     // Flink counts the time in here as busy, and an autoscaler goes by that.
-    Consumer<ReaderOutput<Long>> next = mail.poll(running > 0 ? BUSY_WAIT_MILLIS : 0, TimeUnit.MILLISECONDS);
+    Consumer<ReaderOutput<Long>> next =
+        mail.poll(running > 0 ? BUSY_WAIT_MILLIS : 0, TimeUnit.MILLISECONDS);
     if (next == null && finished) {
       return InputStatus.END_OF_INPUT;
     } else if (next == null) {
@@ -101,7 +97,8 @@ private boolean finished;
 
   private void run(long attempt, byte[] bytes) {
     post(output -> running++);
-    Futures.whenDone(executor.run(bytes), (result, failure) -> post(output -> answer(attempt, result, failure)));
+    Futures.whenDone(
+        executor.run(bytes), (result, failure) -> post(output -> answer(attempt, result, failure)));
   }
 
   private void answer(long attempt, byte[] result, @Nullable Throwable failure) {

@@ -9,6 +9,7 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
+
 /** Adds checked replications to a Flink job. */
 public final class ReplicationJob {
   private static final String COMMITS = "-commits";
@@ -16,8 +17,17 @@ public final class ReplicationJob {
   private ReplicationJob() {}
 
   /** The uid tells these replications from any others in the same job. */
-  public static void add(StreamExecutionEnvironment env, List<ReplicationSpec> specs, int parallelism, ListenerHandle listener, String uid) {
-    env.fromSource(new ReplicaSource(specs, listener), WatermarkStrategy.noWatermarks(), "Icewake", Types.LONG)
+  public static void add(
+      StreamExecutionEnvironment env,
+      List<ReplicationSpec> specs,
+      int parallelism,
+      ListenerHandle listener,
+      String uid) {
+    env.fromSource(
+            new ReplicaSource(specs, listener),
+            WatermarkStrategy.noWatermarks(),
+            "Icewake",
+            Types.LONG)
         .uid(uid)
         .setParallelism(parallelism)
         .sinkTo(new DiscardingSink<>())
@@ -28,7 +38,8 @@ public final class ReplicationJob {
 
   /** The first to want a uid gets it as it is, since savepoints hold it so. */
   public static String unusedUid(StreamExecutionEnvironment env, String wanted) {
-    Set<String> taken = env.getTransformations().stream().map(Transformation::getUid).collect(Collectors.toSet());
+    Set<String> taken =
+        env.getTransformations().stream().map(Transformation::getUid).collect(Collectors.toSet());
     String uid = wanted;
     for (int number = 2; taken.contains(uid + COMMITS); number++) {
       uid = wanted + "#" + number;

@@ -2,9 +2,9 @@ package io.icewake.sink.internal.options;
 
 import io.icewake.source.internal.base.Options;
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import java.util.Locale;
 
 /** The name of a kind of target. */
 public enum Mode {

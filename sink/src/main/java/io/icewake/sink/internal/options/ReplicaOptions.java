@@ -11,7 +11,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.iceberg.FileFormat;
-/** The options of a replication. Flags, the config file's keys and the marker come from this list. */
+
+/**
+ * The options of a replication. Flags, the config file's keys and the marker come from this list.
+ */
 public final class ReplicaOptions {
   public static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(10);
   public static final Duration DEFAULT_STALL_TIMEOUT = Duration.ofMinutes(5);
@@ -22,66 +25,169 @@ public final class ReplicaOptions {
   private static final List<OptionDef<?>> ALL = new ArrayList<>();
 
   public static final OptionDef<Boolean> ONCE =
-      add(OptionDef.of("once", OptionType.SWITCH, "Stop when the target has caught up.").method("once"));
+      add(
+          OptionDef.of("once", OptionType.SWITCH, "Stop when the target has caught up.")
+              .method("once"));
   public static final OptionDef<Duration> INTERVAL =
-      add(OptionDef.of("interval", OptionType.TIME, "How often to look for new commits. Default: 10s.").method("interval"));
+      add(
+          OptionDef.of(
+                  "interval", OptionType.TIME, "How often to look for new commits. Default: 10s.")
+              .method("interval"));
   public static final OptionDef<String> MODE =
-      add(OptionDef.of("mode", OptionType.oneOf(Stream.concat(Stream.of("auto"), Stream.of(Mode.values()).map(Mode::toString)).toList()),
-          "files copies files, rows rewrites rows by key. auto, the default, is files unless an option or the target needs rows.")
-          .method("files", "filesMode").method("rows", "rowsMode").remembered("icewake.mode"));
+      add(
+          OptionDef.of(
+                  "mode",
+                  OptionType.oneOf(
+                      Stream.concat(Stream.of("auto"), Stream.of(Mode.values()).map(Mode::toString))
+                          .toList()),
+                  "files copies files, rows rewrites rows by key. auto, the default, is files unless an option or the target needs rows.")
+              .method("files", "filesMode")
+              .method("rows", "rowsMode")
+              .remembered("icewake.mode"));
   public static final OptionDef<List<String>> KEY =
-      add(OptionDef.of("key", OptionType.names("A,B"), "Rows mode: the columns that identify a row. Default: the identifier fields.")
-          .method("key").remembered("icewake.key"));
+      add(
+          OptionDef.of(
+                  "key",
+                  OptionType.names("A,B"),
+                  "Rows mode: the columns that identify a row. Default: the identifier fields.")
+              .method("key")
+              .remembered("icewake.key"));
   public static final OptionDef<RowFilter> WHERE = add(Where.OPTION);
   public static final OptionDef<List<String>> COLUMNS =
-      add(OptionDef.of("columns", OptionType.names("A,B"), "Rows mode: keep only these columns.").method("columns").remembered("icewake.columns"));
+      add(
+          OptionDef.of("columns", OptionType.names("A,B"), "Rows mode: keep only these columns.")
+              .method("columns")
+              .remembered("icewake.columns"));
   public static final OptionDef<String> PARTITION_BY =
-      add(OptionDef.of("partition-by", OptionType.of("SPEC", text -> text), "Rows mode: the target's partitioning, as in 'day(ts), bucket(16, id)'.")
-          .method("partitionBy").remembered("icewake.partition-by"));
+      add(
+          OptionDef.of(
+                  "partition-by",
+                  OptionType.of("SPEC", text -> text),
+                  "Rows mode: the target's partitioning, as in 'day(ts), bucket(16, id)'.")
+              .method("partitionBy")
+              .remembered("icewake.partition-by"));
   public static final OptionDef<FileFormat> FILE_FORMAT =
-      add(OptionDef.of("file-format", OptionType.oneOf(List.of(FileFormat.PARQUET, FileFormat.ORC, FileFormat.AVRO)), "Rows mode: the format of the target's files.")
-          .method("fileFormat"));
+      add(
+          OptionDef.of(
+                  "file-format",
+                  OptionType.oneOf(List.of(FileFormat.PARQUET, FileFormat.ORC, FileFormat.AVRO)),
+                  "Rows mode: the format of the target's files.")
+              .method("fileFormat"));
   public static final OptionDef<Boolean> READ_COMPACTIONS =
-      add(OptionDef.of("read-compactions", OptionType.SWITCH, "Rows mode: read the source's compactions instead of trusting that they changed no row.")
-          .method("readCompactions"));
+      add(
+          OptionDef.of(
+                  "read-compactions",
+                  OptionType.SWITCH,
+                  "Rows mode: read the source's compactions instead of trusting that they changed no row.")
+              .method("readCompactions"));
   public static final OptionDef<EqualityDeleteHandling> EQUALITY_DELETES =
-      add(OptionDef.of("equality-deletes", OptionType.oneOf(List.of(EqualityDeleteHandling.values())), "Files mode: keep them (default), or resolve them into position deletes.")
-          .method("keep", "keepEqualityDeletes").method("resolve", "resolveEqualityDeletes").remembered("icewake.equality-deletes"));
+      add(
+          OptionDef.of(
+                  "equality-deletes",
+                  OptionType.oneOf(List.of(EqualityDeleteHandling.values())),
+                  "Files mode: keep them (default), or resolve them into position deletes.")
+              .method("keep", "keepEqualityDeletes")
+              .method("resolve", "resolveEqualityDeletes")
+              .remembered("icewake.equality-deletes"));
   public static final OptionDef<Integer> FORMAT_VERSION =
-      add(OptionDef.of("format-version", OptionType.NUMBER, "The target's table format: 2, or 3 for deletion vectors.")
-          .method("formatVersion").remembered("icewake.format-version"));
+      add(
+          OptionDef.of(
+                  "format-version",
+                  OptionType.NUMBER,
+                  "The target's table format: 2, or 3 for deletion vectors.")
+              .method("formatVersion")
+              .remembered("icewake.format-version"));
   public static final OptionDef<OnSchemaChange> ON_SCHEMA_CHANGE =
-      add(OptionDef.of("on-schema-change", OptionType.oneOf(List.of(OnSchemaChange.values())), "evolve the target (default), or fail.")
-          .method("evolve", "evolveSchema").method("fail", "failOnSchemaChange"));
+      add(
+          OptionDef.of(
+                  "on-schema-change",
+                  OptionType.oneOf(List.of(OnSchemaChange.values())),
+                  "evolve the target (default), or fail.")
+              .method("evolve", "evolveSchema")
+              .method("fail", "failOnSchemaChange"));
   public static final OptionDef<String> BRANCH =
-      add(OptionDef.of("branch", OptionType.name("NAME"), "Follow this branch instead of main.").method("branch").remembered("icewake.source.branch"));
+      add(
+          OptionDef.of("branch", OptionType.name("NAME"), "Follow this branch instead of main.")
+              .method("branch")
+              .remembered("icewake.source.branch"));
   public static final OptionDef<Long> TO_SNAPSHOT =
-      add(OptionDef.of("to-snapshot", OptionType.ID, "Stop when the target equals this snapshot.").method("toSnapshot"));
+      add(
+          OptionDef.of("to-snapshot", OptionType.ID, "Stop when the target equals this snapshot.")
+              .method("toSnapshot"));
   public static final OptionDef<String> PIN =
-      add(OptionDef.of("pin", OptionType.name("NAME"), "Keep tags on the source, so that expiry cannot take the replica's position.").method("pin"));
+      add(
+          OptionDef.of(
+                  "pin",
+                  OptionType.name("NAME"),
+                  "Keep tags on the source, so that expiry cannot take the replica's position.")
+              .method("pin"));
   public static final OptionDef<Boolean> RESYNC =
-      add(OptionDef.of("resync", OptionType.SWITCH, "First make the target equal to the source in one commit, whatever it holds.").method("resync"));
+      add(
+          OptionDef.of(
+                  "resync",
+                  OptionType.SWITCH,
+                  "First make the target equal to the source in one commit, whatever it holds.")
+              .method("resync"));
   public static final OptionDef<Boolean> EXPIRE_SNAPSHOTS =
-      add(OptionDef.of("expire-snapshots", OptionType.SWITCH, "Expire the target's snapshots by its own retention properties. Default: only if Icewake created it.")
-          .method("true", "expireSnapshots").method("false", "keepSnapshots"));
+      add(
+          OptionDef.of(
+                  "expire-snapshots",
+                  OptionType.SWITCH,
+                  "Expire the target's snapshots by its own retention properties. Default: only if Icewake created it.")
+              .method("true", "expireSnapshots")
+              .method("false", "keepSnapshots"));
   public static final OptionDef<Integer> COMPACT_COMMITS =
-      add(OptionDef.of("compact-commits", OptionType.NUMBER, "Rows mode: compact the target after this many commits. Default: 100.").method("compactAfter"));
+      add(
+          OptionDef.of(
+                  "compact-commits",
+                  OptionType.NUMBER,
+                  "Rows mode: compact the target after this many commits. Default: 100.")
+              .method("compactAfter"));
   public static final OptionDef<Duration> COMPACT_INTERVAL =
-      add(OptionDef.of("compact-interval", OptionType.TIME, "Rows mode: or after this long, whichever is first. Default: 1h.").method("compactAfter"));
+      add(
+          OptionDef.of(
+                  "compact-interval",
+                  OptionType.TIME,
+                  "Rows mode: or after this long, whichever is first. Default: 1h.")
+              .method("compactAfter"));
   public static final OptionDef<Boolean> NO_COMPACT =
-      add(OptionDef.of("no-compact", OptionType.SWITCH, "Rows mode: leave compaction to someone else.").method("withoutCompaction"));
+      add(
+          OptionDef.of(
+                  "no-compact", OptionType.SWITCH, "Rows mode: leave compaction to someone else.")
+              .method("withoutCompaction"));
   public static final OptionDef<Duration> RETRY_FOR =
-      add(OptionDef.of("retry-for", OptionType.TIME, "How long a fault may last. Default: 20s, or 15m for a catalog or store that a following job cannot reach.").method("retryFor"));
+      add(
+          OptionDef.of(
+                  "retry-for",
+                  OptionType.TIME,
+                  "How long a fault may last. Default: 20s, or 15m for a catalog or store that a following job cannot reach.")
+              .method("retryFor"));
   public static final OptionDef<Duration> STALL_TIMEOUT =
-      add(OptionDef.of("stall-timeout", OptionType.TIME, "Give up work that makes no progress for this long, and try it again. Default: 5m.").method("stallTimeout"));
+      add(
+          OptionDef.of(
+                  "stall-timeout",
+                  OptionType.TIME,
+                  "Give up work that makes no progress for this long, and try it again. Default: 5m.")
+              .method("stallTimeout"));
   public static final OptionDef<Integer> PARALLELISM =
-      add(OptionDef.of("parallelism", OptionType.NUMBER, "How many files to work on at once. Default: the cores, or the cluster's setting.").method("parallelism"));
+      add(
+          OptionDef.of(
+                  "parallelism",
+                  OptionType.NUMBER,
+                  "How many files to work on at once. Default: the cores, or the cluster's setting.")
+              .method("parallelism"));
 
   /** What files mode does with the source's equality deletes. */
-  public enum EqualityDeleteHandling { KEEP, RESOLVE }
+  public enum EqualityDeleteHandling {
+    KEEP,
+    RESOLVE
+  }
 
   /** What happens when the source's columns change. */
-  public enum OnSchemaChange { EVOLVE, FAIL }
+  public enum OnSchemaChange {
+    EVOLVE,
+    FAIL
+  }
 
   private ReplicaOptions() {}
 
@@ -102,7 +208,8 @@ public final class ReplicaOptions {
       throw new Refusal("Cannot give up work that soon: %s must be 1s or more", STALL_TIMEOUT);
     }
     if (!options.isOn(NO_COMPACT)
-        && (options.get(COMPACT_COMMITS).orElse(1) < 1 || options.get(COMPACT_INTERVAL).orElse(DEFAULT_COMPACT_INTERVAL).toSeconds() < 1)) {
+        && (options.get(COMPACT_COMMITS).orElse(1) < 1
+            || options.get(COMPACT_INTERVAL).orElse(DEFAULT_COMPACT_INTERVAL).toSeconds() < 1)) {
       throw new Refusal("Cannot compact that often: give at least 1 commit and at least 1s");
     }
     return options;

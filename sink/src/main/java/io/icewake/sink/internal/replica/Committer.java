@@ -12,6 +12,7 @@ import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.io.FileIO;
+
 /** Stages an update on the target's newest metadata and swaps it in, again if others come first. */
 final class Committer {
   private static final int MAX_ATTEMPTS = 20;
@@ -51,11 +52,13 @@ final class Committer {
       if (staged.isEmpty()) {
         return Optional.empty();
       }
-      Optional<Snapshot> snapshot = AtomicCommit.swap(operations, TableHandle.metadata(now), staged.get());
+      Optional<Snapshot> snapshot =
+          AtomicCommit.swap(operations, TableHandle.metadata(now), staged.get());
       if (snapshot.isPresent()) {
         return snapshot;
       }
     }
-    throw new CommitFailedException("Cannot commit to %s: others got in first %d times", target.name(), MAX_ATTEMPTS);
+    throw new CommitFailedException(
+        "Cannot commit to %s: others got in first %d times", target.name(), MAX_ATTEMPTS);
   }
 }

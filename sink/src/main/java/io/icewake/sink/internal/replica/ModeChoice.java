@@ -1,5 +1,7 @@
 package io.icewake.sink.internal.replica;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
+
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.target.Position;
 import io.icewake.source.internal.base.OptionDef;
@@ -14,11 +16,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
-import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
+
 /** The mode of a replica, with the reason that the user is told. */
 record ModeChoice(Mode mode, Phrase reason) {
   private static final Map<Mode, List<OptionDef<?>>> OWN_OPTIONS =
-      Stream.of(Mode.values()).collect(Collectors.toMap(mode -> mode, mode -> TargetKinds.create(mode).ownOptions()));
+      Stream.of(Mode.values())
+          .collect(Collectors.toMap(mode -> mode, mode -> TargetKinds.create(mode).ownOptions()));
 
   /** Chooses the mode, and refuses a target or an option that belongs to another. */
   static ModeChoice of(Options options, @Nullable Table target) {
@@ -30,13 +33,15 @@ record ModeChoice(Mode mode, Phrase reason) {
     choice.checkOptions(options);
     if (target != null && made.isPresent() && made.get() != choice.mode) {
       throw new Refusal(
-          "%s is a %s-mode replica, but %s. Use the options that made it, or choose another target", target.name(), made.get(), choice.reason);
+          "%s is a %s-mode replica, but %s. Use the options that made it, or choose another target",
+          target.name(), made.get(), choice.reason);
     }
     return choice;
   }
 
   private static ModeChoice automatic(Options options, Optional<Mode> made, boolean targetExists) {
-    Optional<OptionDef<?>> needsRows = ownOptions(Mode.ROWS).stream().filter(options::has).findFirst();
+    Optional<OptionDef<?>> needsRows =
+        ownOptions(Mode.ROWS).stream().filter(options::has).findFirst();
     if (needsRows.isPresent()) {
       return new ModeChoice(Mode.ROWS, Phrase.of("%s needs rows", needsRows.get()));
     } else if (made.isPresent()) {
@@ -52,7 +57,8 @@ record ModeChoice(Mode mode, Phrase reason) {
       for (OptionDef<?> option : ownOptions(other)) {
         if (options.has(option) && !ownOptions(mode).contains(option)) {
           throw new Refusal(
-              "%s is for %s mode, and this is %s mode because %s. Leave it out, or use %s", option, other, mode, reason, MODE.as(other));
+              "%s is for %s mode, and this is %s mode because %s. Leave it out, or use %s",
+              option, other, mode, reason, MODE.as(other));
         }
       }
     }

@@ -18,6 +18,4 @@ public record Preview(
     String reason,
     boolean pending,
     Supplier<Advance.Size> size,
-    Supplier<List<String>> warnings) {
-  
-}
+    Supplier<List<String>> warnings) {}

@@ -3,6 +3,7 @@ package io.icewake.sink.internal.replica;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.target.ReplicaStatus;
 import io.icewake.source.internal.plan.FileChanges;
+
 /** Hears what one replicator does, on any thread. */
 public interface ReplicaListener {
   /** Called once, before anything is written. */

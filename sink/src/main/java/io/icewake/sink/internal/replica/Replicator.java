@@ -1,5 +1,7 @@
 package io.icewake.sink.internal.replica;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.PIN;
+
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.sink.internal.table.TableAddress;
@@ -31,12 +33,12 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
-import static io.icewake.sink.internal.options.ReplicaOptions.PIN;
+
 /**
  * Keeps one target equal to one source, an {@link Advance} at a time.
  *
- * <p>It holds nothing but caches: each step starts from what the target says of itself, so a step may
- * be abandoned anywhere, and any number of replicators may race.
+ * <p>It holds nothing but caches: each step starts from what the target says of itself, so a step
+ * may be abandoned anywhere, and any number of replicators may race.
  */
 public final class Replicator implements AutoCloseable {
   private final TableHandle source;
@@ -53,12 +55,18 @@ public final class Replicator implements AutoCloseable {
 
   private record Look(PairState tables, ModeChoice mode, Standing standing) {}
 
-  public Replicator(TableAddress source, TableAddress target, Options options, ReplicaListener listener) {
+  public Replicator(
+      TableAddress source, TableAddress target, Options options, ReplicaListener listener) {
     this(source, target, options, listener, Threads.io());
   }
 
   /** The threads look, plan and commit. */
-  public Replicator(TableAddress source, TableAddress target, Options options, ReplicaListener listener, Executor threads) {
+  public Replicator(
+      TableAddress source,
+      TableAddress target,
+      Options options,
+      ReplicaListener listener,
+      Executor threads) {
     this.source = new TableHandle(source);
     this.target = new TableHandle(target);
     this.options = options;
@@ -78,7 +86,10 @@ public final class Replicator implements AutoCloseable {
     Standing standing = look.standing;
     boolean reshapes = !standing.wantedMetadata().changes().isEmpty();
     Optional<Advance> next = standing.next();
-    boolean unpinned = pin().filter(pin -> !pin.holds(look.tables.source(), standing.positionId(), null)).isPresent();
+    boolean unpinned =
+        pin()
+            .filter(pin -> !pin.holds(look.tables.source(), standing.positionId(), null))
+            .isPresent();
     return new Preview(
         look.mode.mode(),
         options.spell(look.mode.reason()),
@@ -88,22 +99,22 @@ public final class Replicator implements AutoCloseable {
   }
 
   /**
-   * Commits at most one window, and says whether the replica has reached the head that it saw. After
-   * a {@link Refusal} no retry helps. After a {@link Watchdog.Stall} a thread may still be in here, so
-   * take a new replicator. After any other failure it may be called again.
+   * Commits at most one window, and says whether the replica has reached the head that it saw.
+   * After a {@link Refusal} no retry helps. After a {@link Watchdog.Stall} a thread may still be in
+   * here, so take a new replicator. After any other failure it may be called again.
    */
   public CompletableFuture<Boolean> advance(Workers workers) {
     long startNanos = System.nanoTime();
     return runner.ask("looking at", () -> begin(workers, startNanos)).thenCompose(rest -> rest);
   }
 
-  /** Removes old {@link Leftovers} if that is due, and says how many. It may run beside a window. */
-  public static CompletableFuture<Long> sweep(TableAddress target, Options options) {
-    return Watchdog.run(
-        "looking for leftovers in " + target.name(),
-        ReplicaOptions.stallTimeout(options),
-        Threads.io(),
-        () -> new TableHandle(target).look().map(Leftovers::sweepIfDue).orElse(0L));
+  /**
+   * Removes old {@link Leftovers} if that is due, and says how many. It may run beside a window.
+   */
+  public CompletableFuture<Long> sweep() {
+    return runner.ask(
+        "removing leftovers of the replica of",
+        () -> target.another().look().map(Leftovers::sweepIfDue).orElse(0L));
   }
 
   /** Drops the window under way, unless its commit has begun. */
@@ -135,7 +146,8 @@ public final class Replicator implements AutoCloseable {
         .write(advance, target.live().io(), workers, listener::progressed)
         .thenCompose(
             work ->
-                runner.ask("committing the changes of", () -> commit(look, advance, work, startNanos))
+                runner
+                    .ask("committing the changes of", () -> commit(look, advance, work, startNanos))
                     .whenComplete((caughtUp, failure) -> work.close()));
   }
 
@@ -180,7 +192,9 @@ public final class Replicator implements AutoCloseable {
       TableHandle.operations(target.live()).commit(base, layout);
     } catch (CommitFailedException e) {
       // If another process was first, the next step does whatever that left undone.
-      if (Objects.equals(TableHandle.metadata(target.require()).metadataFileLocation(), base.metadataFileLocation())) {
+      if (Objects.equals(
+          TableHandle.metadata(target.require()).metadataFileLocation(),
+          base.metadataFileLocation())) {
         throw e;
       }
     }
@@ -197,9 +211,15 @@ public final class Replicator implements AutoCloseable {
     if (dropped) {
       kinds.clear();
       throw new Refusal(
-          "%s was dropped while it was being written. The next start creates it anew, as does a job that other tables keep running", target.name());
+          "%s was dropped while it was being written. The next start creates it anew, as does a job that other tables keep running",
+          target.name());
     }
-    PairState tables = new PairState(source.require(), replica.orElse(null), options, !resynced && Resync.isDue(options, replica));
+    PairState tables =
+        new PairState(
+            source.require(),
+            replica.orElse(null),
+            options,
+            !resynced && Resync.isDue(options, replica));
     TargetChecks.check(tables.source(), tables.target());
     ModeChoice mode = ModeChoice.of(options, tables.target());
     Standing standing = kinds.computeIfAbsent(mode.mode(), TargetKinds::create).assess(tables);
@@ -227,7 +247,8 @@ public final class Replicator implements AutoCloseable {
 
   private void hold(Look look, @Nullable Long position, @Nullable Long reading) {
     // A resync starts from a position that may be gone.
-    Long retained = position != null && look.tables.source().snapshot(position) != null ? position : null;
+    Long retained =
+        position != null && look.tables.source().snapshot(position) != null ? position : null;
     pin().ifPresent(pin -> pin.hold(source.live(), retained, reading));
   }
 

@@ -6,6 +6,7 @@ import io.icewake.sink.internal.table.TableHandle;
 import io.icewake.sink.internal.target.Position;
 import io.icewake.sink.internal.target.ReplicaStatus;
 import org.apache.iceberg.Table;
+
 /** Says how far a replica is behind, whether or not a job is running. */
 public final class StatusReader {
   private StatusReader() {}

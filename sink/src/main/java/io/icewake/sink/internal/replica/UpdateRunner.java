@@ -24,9 +24,10 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.iceberg.io.FileIO;
+
 /**
- * Takes one table's updates from the plan to the written files. A thread is used only while there is
- * something to do: the waits for memory and for the workers are futures.
+ * Takes one table's updates from the plan to the written files. A thread is used only while there
+ * is something to do: the waits for memory and for the workers are futures.
  */
 final class UpdateRunner implements AutoCloseable {
   private static final long BYTES_PER_WRITTEN_FILE = 700;
@@ -62,7 +63,8 @@ final class UpdateRunner implements AutoCloseable {
         });
   }
 
-  CompletableFuture<FinishedWork> write(Update update, FileIO targetStore, Workers workers, Progress progress) {
+  CompletableFuture<FinishedWork> write(
+      Update update, FileIO targetStore, Workers workers, Progress progress) {
     return write(update, targetStore, workers, progress, 0);
   }
 
@@ -73,13 +75,16 @@ final class UpdateRunner implements AutoCloseable {
     open.forEach(Hold::close);
   }
 
-  private CompletableFuture<FinishedWork> write(Update update, FileIO targetStore, Workers workers, Progress progress, long planBytes) {
+  private CompletableFuture<FinishedWork> write(
+      Update update, FileIO targetStore, Workers workers, Progress progress, long planBytes) {
     return untilClosed(MemoryBudget.shared().forPlan(planBytes))
         .thenCompose(
             lease -> {
               Lease results = MemoryBudget.shared().forBriefPlan();
               Hold memory = untilClosed(Hold.all(List.of(lease::close, results::close)));
-              return ask("planning a commit of", () -> plan(update, targetStore, workers.parallelism(), lease))
+              return ask(
+                      "planning a commit of",
+                      () -> plan(update, targetStore, workers.parallelism(), lease))
                   .thenCompose(shipment -> dispatch(shipment, workers, progress, results, memory))
                   .whenComplete(
                       (work, failure) -> {
@@ -95,14 +100,22 @@ final class UpdateRunner implements AutoCloseable {
                     : CompletableFuture.failedFuture(failure));
   }
 
-  private Dispatcher.Shipment plan(Update update, FileIO targetStore, int parallelism, Lease lease) {
+  private Dispatcher.Shipment plan(
+      Update update, FileIO targetStore, int parallelism, Lease lease) {
     WindowWork work = update.work(parallelism, lease);
     lease.trim();
-    Optional<Receipts> receipts = work.pieces().size() > 1 ? update.receipts(parallelism) : Optional.empty();
-    return new Dispatcher.Shipment(table, work, update.input(), targetStore, update.layout(), receipts, stallTimeout);
+    Optional<Receipts> receipts =
+        work.pieces().size() > 1 ? update.receipts(parallelism) : Optional.empty();
+    return new Dispatcher.Shipment(
+        table, work, update.input(), targetStore, update.layout(), receipts, stallTimeout);
   }
 
-  private CompletableFuture<FinishedWork> dispatch(Dispatcher.Shipment shipment, Workers workers, Progress progress, Lease results, Hold memory) {
+  private CompletableFuture<FinishedWork> dispatch(
+      Dispatcher.Shipment shipment,
+      Workers workers,
+      Progress progress,
+      Lease results,
+      Hold memory) {
     long plannedNanos = System.nanoTime();
     WindowWork work = shipment.work();
     long totalBytes = work.bytes();
@@ -114,12 +127,24 @@ final class UpdateRunner implements AutoCloseable {
             threads,
             (piece, doneBytes) -> {
               // The plan has room for one new file for each that it reads. Partitions make more.
-              piece.files().filter(file -> unforeseen.incrementAndGet() > 0)
-                  .forEach(file -> results.charge(BYTES_PER_WRITTEN_FILE + PackedStats.heapBytes(file), table));
+              piece
+                  .files()
+                  .filter(file -> unforeseen.incrementAndGet() > 0)
+                  .forEach(
+                      file ->
+                          results.charge(
+                              BYTES_PER_WRITTEN_FILE + PackedStats.heapBytes(file), table));
               progress.made(doneBytes, totalBytes);
             });
     return untilClosed(dispatcher.start())
-        .thenApply(written -> new FinishedWork(work.changes().apply(written), written.disposable(), dispatcher.receipts(), plannedNanos, memory));
+        .thenApply(
+            written ->
+                new FinishedWork(
+                    work.changes().apply(written),
+                    written.disposable(),
+                    dispatcher.receipts(),
+                    plannedNanos,
+                    memory));
   }
 
   private <T> CompletableFuture<T> untilClosed(CompletableFuture<T> future) {

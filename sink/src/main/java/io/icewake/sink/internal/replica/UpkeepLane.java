@@ -8,6 +8,7 @@ import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.plan.FileChanges;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+
 /** Runs a replica's upkeep beside its windows, and commits it between two of them. */
 final class UpkeepLane {
   private final Workers workers;
@@ -28,8 +29,13 @@ final class UpkeepLane {
   void startIfDue(Standing standing) {
     if (running == null) {
       running =
-          standing.upkeep()
-              .map(upkeep -> new Running(upkeep, runner.write(upkeep, target.live().io(), workers, (done, total) -> {})))
+          standing
+              .upkeep()
+              .map(
+                  upkeep ->
+                      new Running(
+                          upkeep,
+                          runner.write(upkeep, target.live().io(), workers, (done, total) -> {})))
               .orElse(null);
     }
   }
@@ -43,7 +49,8 @@ final class UpkeepLane {
     running = null;
     FileChanges committed = FileChanges.NONE;
     try (FinishedWork work = ended.work.join()) {
-      if (!work.changes().isEmpty() && new Committer(target).commit(ended.upkeep, work).isPresent()) {
+      if (!work.changes().isEmpty()
+          && new Committer(target).commit(ended.upkeep, work).isPresent()) {
         committed = work.changes();
         listener.compacted(committed);
       }

@@ -1,7 +1,8 @@
 package io.icewake.sink.internal.rows;
 
-import io.icewake.sink.internal.target.FieldIds;
 import static io.icewake.sink.internal.options.ReplicaOptions.COLUMNS;
+
+import io.icewake.sink.internal.target.FieldIds;
 import io.icewake.source.internal.base.Columns;
 import io.icewake.source.internal.base.Refusal;
 import java.util.ArrayList;

@@ -22,6 +22,7 @@ import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One compaction of a rows-mode replica, as Iceberg's {@code replace}. Its new data files keep the
  * sequence number of the snapshot that it began with, so the deletes of later windows reach them.
@@ -70,7 +71,8 @@ final class Compaction implements Upkeep {
     if (!fresh || !Layout.hasSameShape(table, now) || !onlyWindowsCameBetween(now)) {
       return Optional.empty();
     }
-    AtomicCommit.Content content = new AtomicCommit.Content(changes, true, start.sequenceNumber(), 0, Map.of(OWN, "true"));
+    AtomicCommit.Content content =
+        new AtomicCommit.Content(changes, true, start.sequenceNumber(), 0, Map.of(OWN, "true"));
     return Optional.of(AtomicCommit.stage(storage, TableHandle.metadata(now), content));
   }
 
@@ -91,7 +93,9 @@ final class Compaction implements Upkeep {
     FileChanges since = new WindowPlanner().files(now, new Window(start, now.currentSnapshot()));
     return since.removedData().isEmpty()
         && since.removedDeletes().isEmpty()
-        && since.addedDeletes().stream().allMatch(file -> file.content() == FileContent.EQUALITY_DELETES)
-        && Stream.concat(since.addedData().stream(), since.addedDeletes().stream()).allMatch(file -> file.dataSequenceNumber() > start.sequenceNumber());
+        && since.addedDeletes().stream()
+            .allMatch(file -> file.content() == FileContent.EQUALITY_DELETES)
+        && Stream.concat(since.addedData().stream(), since.addedDeletes().stream())
+            .allMatch(file -> file.dataSequenceNumber() > start.sequenceNumber());
   }
 }

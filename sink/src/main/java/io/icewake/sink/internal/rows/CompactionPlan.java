@@ -29,6 +29,7 @@ import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.DeleteFileSet;
+
 /**
  * What a compaction does with each data file: rewrite it, give it position deletes in place of the
  * others that reach it, or leave it. Every delete file that is then of no use is removed.
@@ -47,18 +48,31 @@ final class CompactionPlan {
     this.table = table;
     // The way to an empty table lists each file with its deletes, and every delete file.
     WindowPlan all =
-        new WindowPlanner().plan(table, new Window(table.currentSnapshot(), null), new PlanOptions(table.schema(), Expressions.alwaysTrue(), PassThrough.none()), lease);
+        new WindowPlanner()
+            .plan(
+                table,
+                new Window(table.currentSnapshot(), null),
+                new PlanOptions(table.schema(), Expressions.alwaysTrue(), PassThrough.none()),
+                lease);
     postponed = beyondOneIndex(all.removedDeletes());
     obsolete = DeleteFileSet.of(all.removedDeletes());
     postponed.forEach(obsolete::remove);
     List<DataChangeTask> files =
         all.tasks().stream()
             .map(DataChangeTask.class::cast)
-            .map(task -> DataChangeTask.added(task.file(), task.deletesBefore().stream().filter(obsolete::contains).toList()))
+            .map(
+                task ->
+                    DataChangeTask.added(
+                        task.file(),
+                        task.deletesBefore().stream().filter(obsolete::contains).toList()))
             .toList();
     // A rewritten file would escape the deletes that are postponed.
     rewritten = postponed.isEmpty() ? RewriteGroups.of(table, files) : List.of();
-    Set<String> gone = rewritten.stream().flatMap(List::stream).map(DataChangeTask::location).collect(Collectors.toSet());
+    Set<String> gone =
+        rewritten.stream()
+            .flatMap(List::stream)
+            .map(DataChangeTask::location)
+            .collect(Collectors.toSet());
     for (DataChangeTask file : files) {
       if (gone.contains(file.location())) {
         continue;
@@ -73,14 +87,27 @@ final class CompactionPlan {
 
   WindowWork work(int parallelism) {
     List<WindowWork.Piece> pieces = new ArrayList<>();
-    for (List<List<DataChangeTask>> groups : Splits.group(rewritten, CompactionPlan::bytes, WindowWork.PIECE_BYTES, parallelism)) {
+    for (List<List<DataChangeTask>> groups :
+        Splits.group(rewritten, CompactionPlan::bytes, WindowWork.PIECE_BYTES, parallelism)) {
       List<DataChangeTask> tasks = groups.stream().flatMap(List::stream).toList();
-      pieces.add(new WindowWork.Piece(bytes(tasks), PieceMemory.forRows(tasks), out -> CompactionWriter.encode(out, groups, List.of())));
+      pieces.add(
+          new WindowWork.Piece(
+              bytes(tasks),
+              PieceMemory.forRows(tasks),
+              out -> CompactionWriter.encode(out, groups, List.of())));
     }
-    for (List<DataChangeTask> tasks : Splits.group(resolved, DataChangeTask::length, WindowWork.PIECE_BYTES, parallelism)) {
-      pieces.add(new WindowWork.Piece(bytes(tasks), PieceMemory.forPositions(bytes(tasks)), out -> CompactionWriter.encode(out, List.of(), tasks)));
+    for (List<DataChangeTask> tasks :
+        Splits.group(resolved, DataChangeTask::length, WindowWork.PIECE_BYTES, parallelism)) {
+      pieces.add(
+          new WindowWork.Piece(
+              bytes(tasks),
+              PieceMemory.forPositions(bytes(tasks)),
+              out -> CompactionWriter.encode(out, List.of(), tasks)));
     }
-    Schema columns = TableUtil.supportsRowLineage(table) ? MetadataColumns.schemaWithRowLineage(table.schema()) : table.schema();
+    Schema columns =
+        TableUtil.supportsRowLineage(table)
+            ? MetadataColumns.schemaWithRowLineage(table.schema())
+            : table.schema();
     return new WindowWork(
         new CompactionWriter(ReadSpec.of(table, columns, table.schema(), Expressions.alwaysTrue())),
         pieces,
@@ -91,9 +118,16 @@ final class CompactionPlan {
   /** Whether deletes were postponed, or the new positions show that a file is worth rewriting. */
   boolean leavesWork(FileChanges committed) {
     Map<String, Long> dead =
-        committed.addedDeletes().stream().collect(Collectors.toMap(ContentFileUtil::referencedDataFileLocation, DeleteFile::recordCount));
+        committed.addedDeletes().stream()
+            .collect(
+                Collectors.toMap(
+                    ContentFileUtil::referencedDataFileLocation, DeleteFile::recordCount));
     return !postponed.isEmpty()
-        || resolved.stream().anyMatch(task -> dead.getOrDefault(task.location(), 0L) >= RewriteGroups.DEAD_SHARE * task.file().recordCount());
+        || resolved.stream()
+            .anyMatch(
+                task ->
+                    dead.getOrDefault(task.location(), 0L)
+                        >= RewriteGroups.DEAD_SHARE * task.file().recordCount());
   }
 
   /** A worker hands back the position deletes that it found unchanged. */
@@ -112,7 +146,10 @@ final class CompactionPlan {
     long room = MemoryBudget.shared().leastCached() / BYTES_PER_KEY;
     long keys = 0;
     for (DeleteFile file :
-        deletes.stream().filter(each -> each.content() == FileContent.EQUALITY_DELETES).sorted(Comparator.comparingLong(DeleteFile::dataSequenceNumber)).toList()) {
+        deletes.stream()
+            .filter(each -> each.content() == FileContent.EQUALITY_DELETES)
+            .sorted(Comparator.comparingLong(DeleteFile::dataSequenceNumber))
+            .toList()) {
       if (keys > 0 && keys + file.recordCount() > room) {
         beyond.add(file);
       } else {

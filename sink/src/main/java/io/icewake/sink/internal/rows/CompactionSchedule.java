@@ -1,5 +1,9 @@
 package io.icewake.sink.internal.rows;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_COMMITS;
+import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_INTERVAL;
+import static io.icewake.sink.internal.options.ReplicaOptions.NO_COMPACT;
+
 import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.sink.internal.target.Upkeep;
 import io.icewake.source.internal.base.Options;
@@ -10,10 +14,10 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
-import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_COMMITS;
-import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_INTERVAL;
-import static io.icewake.sink.internal.options.ReplicaOptions.NO_COMPACT;
-/** Says when a replica is due for compaction: after so many commits or so long, whichever is first. */
+
+/**
+ * Says when a replica is due for compaction: after so many commits or so long, whichever is first.
+ */
 final class CompactionSchedule {
   private long lastNanos = System.nanoTime();
   private @Nullable Long lastSequenceNumber;
@@ -29,8 +33,14 @@ final class CompactionSchedule {
     }
     Snapshot head = target.currentSnapshot();
     long commits = head.sequenceNumber() - lastSequenceNumber;
-    boolean late = Duration.ofNanos(System.nanoTime() - lastNanos).compareTo(options.get(COMPACT_INTERVAL).orElse(ReplicaOptions.DEFAULT_COMPACT_INTERVAL)) >= 0;
-    if (!unfinished && commits < options.get(COMPACT_COMMITS).orElse(ReplicaOptions.DEFAULT_COMPACT_COMMITS) && !(late && commits != 0)) {
+    boolean late =
+        Duration.ofNanos(System.nanoTime() - lastNanos)
+                .compareTo(
+                    options.get(COMPACT_INTERVAL).orElse(ReplicaOptions.DEFAULT_COMPACT_INTERVAL))
+            >= 0;
+    if (!unfinished
+        && commits < options.get(COMPACT_COMMITS).orElse(ReplicaOptions.DEFAULT_COMPACT_COMMITS)
+        && !(late && commits != 0)) {
       return Optional.empty();
     }
     lastSequenceNumber = head.sequenceNumber();

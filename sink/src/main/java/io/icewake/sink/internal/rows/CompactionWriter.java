@@ -15,11 +15,13 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.ContentFileUtil;
+
 /** Does one piece of a compaction on a worker. */
 record CompactionWriter(ReadSpec rows) implements WindowWriter {
 
   /** A piece is groups of files to merge, and files whose deletes become positions. */
-  static void encode(TaskOutput out, List<List<DataChangeTask>> merged, List<DataChangeTask> resolved) {
+  static void encode(
+      TaskOutput out, List<List<DataChangeTask>> merged, List<DataChangeTask> resolved) {
     out.writeList(merged, out::writeTasks);
     out.writeTasks(resolved);
   }
@@ -33,8 +35,10 @@ record CompactionWriter(ReadSpec rows) implements WindowWriter {
     PositionWriter positions = new PositionWriter(target);
     for (DataChangeTask task : tasks(piece)) {
       PositionDeleteIndex dead = reader.deadPositions(task.file(), task.deletesAfter());
-      List<DeleteFile> present = task.deletesAfter().stream().filter(ContentFileUtil::isFileScoped).toList();
-      if (present.size() == 1 && reader.positions(task.location(), present).cardinality() == dead.cardinality()) {
+      List<DeleteFile> present =
+          task.deletesAfter().stream().filter(ContentFileUtil::isFileScoped).toList();
+      if (present.size() == 1
+          && reader.positions(task.location(), present).cardinality() == dead.cardinality()) {
         target.add(present.get(0));
       } else {
         positions.write(task.location(), Place.of(target.table().specs(), task.file()), dead);

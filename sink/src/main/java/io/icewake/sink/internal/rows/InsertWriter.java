@@ -9,5 +9,20 @@ import java.io.IOException;
 import java.util.List;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.io.FileIO;
-final class InsertWriter { static ChangeReader reader(FileIO io, ReadSpec s, TargetFiles t) { return new ChangeReader(io, s.withFreshRows()); }
- static void write(ReadSpec rows, List<DataChangeTask> tasks, List<Twins> twins, ChangeReader reader, TargetFiles target) throws IOException { RowsWriter.writeInserts(RowForm.suiting(rows), tasks, twins, reader, FileFormat.PARQUET, target); } }
+
+final class InsertWriter {
+  static ChangeReader reader(FileIO io, ReadSpec s, TargetFiles t) {
+    return new ChangeReader(io, s.withFreshRows());
+  }
+
+  static void write(
+      ReadSpec rows,
+      List<DataChangeTask> tasks,
+      List<Twins> twins,
+      ChangeReader reader,
+      TargetFiles target)
+      throws IOException {
+    RowsWriter.writeInserts(
+        RowForm.suiting(rows), tasks, twins, reader, FileFormat.PARQUET, target);
+  }
+}

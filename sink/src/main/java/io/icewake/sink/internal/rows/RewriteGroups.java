@@ -15,6 +15,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.actions.BinPackRewriteFilePlanner;
 import org.apache.iceberg.util.PartitionMap;
 import org.apache.iceberg.util.PropertyUtil;
+
 /** Has Iceberg's planner choose and pack the files that are small, or of which enough is dead. */
 final class RewriteGroups extends BinPackRewriteFilePlanner {
   static final double DEAD_SHARE = DELETE_RATIO_THRESHOLD_DEFAULT;
@@ -36,12 +37,20 @@ final class RewriteGroups extends BinPackRewriteFilePlanner {
 
   /** Each group lies in one partition. */
   static List<List<DataChangeTask>> of(Table table, List<DataChangeTask> files) {
-    long target = PropertyUtil.propertyAsLong(table.properties(), TableProperties.WRITE_TARGET_FILE_SIZE_BYTES, TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
+    long target =
+        PropertyUtil.propertyAsLong(
+            table.properties(),
+            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
+            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
     long smallBytes = Math.min(SMALL_BYTES, (long) (target * MIN_FILE_SIZE_DEFAULT_RATIO));
     RewriteGroups smallOrDead = new RewriteGroups(table, smallBytes);
     RewriteGroups dead = new RewriteGroups(table, 0);
     PartitionMap<List<DataChangeTask>> partitions = PartitionMap.create(table.specs());
-    files.forEach(task -> partitions.computeIfAbsent(task.file().specId(), task.file().partition(), ArrayList::new).add(task));
+    files.forEach(
+        task ->
+            partitions
+                .computeIfAbsent(task.file().specId(), task.file().partition(), ArrayList::new)
+                .add(task));
     List<List<DataChangeTask>> groups = new ArrayList<>();
     for (List<DataChangeTask> partition : partitions.values()) {
       partition.sort(Comparator.comparingLong(DataChangeTask::length));
@@ -73,7 +82,9 @@ final class RewriteGroups extends BinPackRewriteFilePlanner {
     List<FileScanTask> tasks = new ArrayList<>();
     for (DataChangeTask file : files) {
       // The planner looks at sizes and counts alone.
-      FileScanTask task = new BaseFileScanTask(file.file(), file.deletesAfter().toArray(DeleteFile[]::new), null, null, null);
+      FileScanTask task =
+          new BaseFileScanTask(
+              file.file(), file.deletesAfter().toArray(DeleteFile[]::new), null, null, null);
       originals.put(task, file);
       tasks.add(task);
     }

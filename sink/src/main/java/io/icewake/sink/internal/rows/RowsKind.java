@@ -1,5 +1,12 @@
 package io.icewake.sink.internal.rows;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.COLUMNS;
+import static io.icewake.sink.internal.options.ReplicaOptions.FILE_FORMAT;
+import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
+import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
+import static io.icewake.sink.internal.options.ReplicaOptions.TO_SNAPSHOT;
+import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
+
 import io.icewake.sink.internal.commit.StagedOperations;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.table.TableHandle;
@@ -30,12 +37,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
-import static io.icewake.sink.internal.options.ReplicaOptions.COLUMNS;
-import static io.icewake.sink.internal.options.ReplicaOptions.FILE_FORMAT;
-import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
-import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
-import static io.icewake.sink.internal.options.ReplicaOptions.TO_SNAPSHOT;
-import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
+
 /** Rewrites rows by key, and so can filter and reshape them. It compacts its target itself. */
 public final class RowsKind extends MarkedKind {
   private final CompactionSchedule compactions = new CompactionSchedule();
@@ -68,17 +70,22 @@ public final class RowsKind extends MarkedKind {
   @Override
   protected Layout follow(MarkedPair pair, Schema columns, StagedOperations target) {
     Definition definition = pair.definition();
-    boolean repartition = pair.position().filter(found -> definition.isPartitionedAs(found.marker().definition())).isEmpty();
-    return new RowsLayout(TableHandle.metadata(pair.source()), target).follow(columns, definition.partitionBy(), repartition);
+    boolean repartition =
+        pair.position()
+            .filter(found -> definition.isPartitionedAs(found.marker().definition()))
+            .isEmpty();
+    return new RowsLayout(TableHandle.metadata(pair.source()), target)
+        .follow(columns, definition.partitionBy(), repartition);
   }
 
   /**
    * Whether the target gains a column that old rows have values in, which it never wrote: a dropped
    * one that an old schema brings back, or one that has taken the name of a chosen column.
    */
-  @Override protected boolean needsReload(MarkedPair pair, Layout layout) {
- Table target = Objects.requireNonNull(pair.target());
- Long toSnapshot = pair.options().get(TO_SNAPSHOT).orElse(null);
+  @Override
+  protected boolean needsReload(MarkedPair pair, Layout layout) {
+    Table target = Objects.requireNonNull(pair.target());
+    Long toSnapshot = pair.options().get(TO_SNAPSHOT).orElse(null);
     Set<Integer> added =
         new HashSet<>(FieldIds.of(layout.metadata().properties()).targetBySource().keySet());
     added.removeAll(FieldIds.of(target.properties()).targetBySource().keySet());
@@ -87,8 +94,7 @@ public final class RowsKind extends MarkedKind {
       return false;
     }
     Table source = pair.source();
-    if (toSnapshot != null
-        && !SnapshotUtil.isAncestorOf(source, toSnapshot, position)) {
+    if (toSnapshot != null && !SnapshotUtil.isAncestorOf(source, toSnapshot, position)) {
       return true;
     }
     Integer written = source.snapshot(position).schemaId();
@@ -104,19 +110,24 @@ public final class RowsKind extends MarkedKind {
   @Override
   protected boolean tolerates(Table target, Snapshot parent, Snapshot commit) {
     return DataOperations.REPLACE.equals(commit.operation())
-        && (Compaction.isOwn(commit) || !new WindowPlanner().mayEscapeDeletes(target, parent, commit));
+        && (Compaction.isOwn(commit)
+            || !new WindowPlanner().mayEscapeDeletes(target, parent, commit));
   }
 
   @Override
   protected PlanOptions planOptions(MarkedPair pair) {
     return PlanOptions.keyed(
-        pair.schema(), pair.definition().filterOver(pair.schema()), RowsWindow.keyScope(pair.target(), pair.wantedMetadata(), pair.definition().keyIds()));
+        pair.schema(),
+        pair.definition().filterOver(pair.schema()),
+        RowsWindow.keyScope(pair.target(), pair.wantedMetadata(), pair.definition().keyIds()));
   }
 
   @Override
   protected WindowWork work(WindowUpdate update, WindowPlan plan, int parallelism, Lease lease) {
     MarkedPair pair = update.pair();
-    RowsWindow rows = new RowsWindow(pair.source(), update.target(), update.layout(), pair.schema(), pair.definition());
+    RowsWindow rows =
+        new RowsWindow(
+            pair.source(), update.target(), update.layout(), pair.schema(), pair.definition());
     return update.loads() ? rows.load(plan, parallelism, lease) : rows.follow(plan, parallelism);
   }
 

@@ -1,14 +1,13 @@
 package io.icewake.sink.internal.rows;
 
-import io.icewake.sink.internal.target.Definition;
-import io.icewake.sink.internal.work.PieceMemory;
-import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.serializers.internal.ChangeTask;
+import io.icewake.sink.internal.target.Definition;
 import io.icewake.sink.internal.target.FieldIds;
+import io.icewake.sink.internal.work.PieceMemory;
 import io.icewake.sink.internal.work.WindowWork;
+import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.plan.FileChanges;
 import io.icewake.source.internal.plan.KeyScope;
-import io.icewake.source.internal.plan.PlanOptions;
 import io.icewake.source.internal.plan.Specs;
 import io.icewake.source.internal.plan.Splits;
 import io.icewake.source.internal.plan.Window;
@@ -37,7 +36,7 @@ final class RowsWindow {
   private final Table target;
   private final TableMetadata layout;
   private final Schema schema;
- private final Definition definition;
+  private final Definition definition;
 
   /**
    * Starts a plan.
@@ -51,12 +50,11 @@ final class RowsWindow {
     this.target = target;
     this.layout = layout;
     this.schema = schema;
- this.definition = definition;
+    this.definition = definition;
   }
 
   /** How far the deletes that this mode writes for known rows reach, in the source's field ids. */
-  static KeyScope keyScope(
-      @Nullable Table target, TableMetadata layout, List<Integer> keyIds) {
+  static KeyScope keyScope(@Nullable Table target, TableMetadata layout, List<Integer> keyIds) {
     Map<Integer, Set<String>> partitioning = new HashMap<>();
     if (target != null && isInOneSpec(target, layout)) {
       FieldIds.of(layout.properties())
@@ -91,7 +89,9 @@ final class RowsWindow {
             .map(
                 tasks ->
                     new WindowWork.Piece(
-                        tasks.stream().mapToLong(ChangeTask::length).sum(), PieceMemory.forRows(tasks), out -> out.writeTasks(tasks)))
+                        tasks.stream().mapToLong(ChangeTask::length).sum(),
+                        PieceMemory.forRows(tasks),
+                        out -> out.writeTasks(tasks)))
             .toList();
     return new WindowWork(
         writer(),
@@ -131,9 +131,6 @@ final class RowsWindow {
 
   private ReadSpec readSpec(FieldIds ids, Schema targetColumns) {
     return ReadSpec.of(
-        source,
-        ids.inSourceIds(targetColumns, schema),
-        schema,
-        definition.filterOver(schema));
+        source, ids.inSourceIds(targetColumns, schema), schema, definition.filterOver(schema));
   }
 }

@@ -3,6 +3,7 @@ package io.icewake.sink.internal.schedule;
 import io.icewake.sink.internal.work.LocalWorkers;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+
 /** Runs replications in this process, with no Flink. */
 public final class LocalJob implements AutoCloseable {
   private final LocalWorkers workers;
@@ -13,7 +14,8 @@ public final class LocalJob implements AutoCloseable {
   /** Starts the job. */
   public LocalJob(List<ReplicationSpec> specs, int parallelism, JobListener listener) {
     workers = new LocalWorkers(parallelism);
-    scheduler = new TableScheduler(specs, new JobContext(workers, tables -> MeterExport.NONE, listener));
+    scheduler =
+        new TableScheduler(specs, new JobContext(workers, tables -> MeterExport.NONE, listener));
     end = scheduler.start();
   }
 

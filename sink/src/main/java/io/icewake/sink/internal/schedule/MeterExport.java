@@ -2,6 +2,7 @@ package io.icewake.sink.internal.schedule;
 
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+
 /** A second home for one replica's figures, beside Micrometer's global registry. */
 public interface MeterExport extends AutoCloseable {
   MeterExport NONE = new MeterExport() {};

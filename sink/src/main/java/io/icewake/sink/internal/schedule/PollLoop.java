@@ -1,6 +1,5 @@
 package io.icewake.sink.internal.schedule;
 
-import java.util.concurrent.RejectedExecutionException;
 import io.icewake.sink.internal.work.Futures;
 import io.icewake.source.internal.base.Backoff;
 import io.icewake.source.internal.base.Faults;
@@ -9,8 +8,10 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+
 /** Repeats one task, a step at a time: at once, after the interval, or after a back-off. */
 final class PollLoop {
   private static final Duration LONGEST_REST = Duration.ofMinutes(5);
@@ -36,7 +37,13 @@ final class PollLoop {
   private volatile boolean cancelled;
   private volatile @Nullable Throwable failure;
 
-  PollLoop(String name, PolledTask task, ReplicationSpec spec, Executor threads, JobListener listener, Owner owner) {
+  PollLoop(
+      String name,
+      PolledTask task,
+      ReplicationSpec spec,
+      Executor threads,
+      JobListener listener,
+      Owner owner) {
     this.name = name;
     this.task = task;
     this.spec = spec;

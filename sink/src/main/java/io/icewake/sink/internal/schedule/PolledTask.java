@@ -1,6 +1,7 @@
 package io.icewake.sink.internal.schedule;
 
 import java.util.concurrent.CompletableFuture;
+
 /** What the scheduler repeats: following a table, or listing a namespace. */
 interface PolledTask extends AutoCloseable {
 

@@ -26,6 +26,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+
 /**
  * A look at every table before a job starts. It writes nothing, and keeps the catalogs open for the
  * job until it is closed.
@@ -87,12 +88,16 @@ public final class Preflight implements AutoCloseable {
   public boolean needsJob() {
     return specs.stream().anyMatch(spec -> !spec.once())
         || checked.stream().anyMatch(table -> table.preview().pending())
-        || failures.values().stream().anyMatch(failure -> Faults.classify(failure) != Faults.Kind.REFUSAL);
+        || failures.values().stream()
+            .anyMatch(failure -> Faults.classify(failure) != Faults.Kind.REFUSAL);
   }
 
   /** Does in place of a job that is not needed what it would do last. */
   public void sweep(JobListener listener) {
-    checked.forEach(table -> Faults.await(table.tables().sweep(table.spec().options(), listener)));
+    checked.forEach(
+        table ->
+            Faults.await(
+                Sweep.of(replicator(table.spec(), table.tables()), table.tables(), listener)));
   }
 
   public void throwFailures() {
@@ -122,7 +127,10 @@ public final class Preflight implements AutoCloseable {
   }
 
   private void check() {
-    List<CompletableFuture<List<String>>> listings = specs.stream().map(spec -> ask(spec, "listing " + spec.tables().name(), spec.tables()::list)).toList();
+    List<CompletableFuture<List<String>>> listings =
+        specs.stream()
+            .map(spec -> ask(spec, "listing " + spec.tables().name(), spec.tables()::list))
+            .toList();
     await(listings);
     TargetClaims targets = new TargetClaims();
     Map<TablePair, CompletableFuture<Checked>> checks = new LinkedHashMap<>();
@@ -130,8 +138,13 @@ public final class Preflight implements AutoCloseable {
       ReplicationSpec spec = specs.get(i);
       for (TablePair pair : pairs(spec, listings.get(i))) {
         targets.claim(pair);
-        Replicator replicator = new Replicator(pair.source(), pair.target(), spec.options(), new ReplicaListener() {});
-        checks.put(pair, ask(spec, "looking at " + pair.source().name(), () -> new Checked(spec, pair, replicator.preview())));
+
+        checks.put(
+            pair,
+            ask(
+                spec,
+                "looking at " + pair.source().name(),
+                () -> new Checked(spec, pair, replicator(spec, pair).preview())));
       }
     }
     await(checks.values());
@@ -153,7 +166,8 @@ public final class Preflight implements AutoCloseable {
     }
     List<String> listed = Faults.await(listing);
     if (listed.isEmpty() && spec.once()) {
-      throw new Refusal("Cannot find a table that matches %s and is not excluded", spec.tables().name());
+      throw new Refusal(
+          "Cannot find a table that matches %s and is not excluded", spec.tables().name());
     }
     List<TablePair> pairs = new ArrayList<>();
     for (String name : listed) {
@@ -169,11 +183,14 @@ public final class Preflight implements AutoCloseable {
   /** Until all have answered, or one has succeeded and the rest keep it waiting. */
   private void await(Collection<? extends CompletableFuture<?>> questions) {
     BlockingQueue<Boolean> answers = new LinkedBlockingQueue<>();
-    questions.forEach(question -> Futures.always(question, () -> answers.add(!question.isCompletedExceptionally())));
+    questions.forEach(
+        question ->
+            Futures.always(question, () -> answers.add(!question.isCompletedExceptionally())));
     boolean othersWait = false;
     try {
       for (int left = questions.size(); left > 0; left--) {
-        Boolean success = othersWait ? answers.poll(STRAGGLERS.toNanos(), TimeUnit.NANOSECONDS) : answers.take();
+        Boolean success =
+            othersWait ? answers.poll(STRAGGLERS.toNanos(), TimeUnit.NANOSECONDS) : answers.take();
         if (success == null) {
           return;
         }
@@ -186,7 +203,15 @@ public final class Preflight implements AutoCloseable {
   }
 
   private <T> CompletableFuture<T> ask(ReplicationSpec spec, String doing, Supplier<T> question) {
-    return Watchdog.run(doing, ReplicaOptions.stallTimeout(spec.options()), threads, () -> spec.options().spelling(() -> patiently(question)));
+    return Watchdog.run(
+        doing,
+        ReplicaOptions.stallTimeout(spec.options()),
+        threads,
+        () -> spec.options().spelling(() -> patiently(question)));
+  }
+
+  private static Replicator replicator(ReplicationSpec spec, TablePair pair) {
+    return new Replicator(pair.source(), pair.target(), spec.options(), new ReplicaListener() {});
   }
 
   private static Outage slow() {

@@ -14,10 +14,6 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
-import org.apache.flink.metrics.Counter;
-import org.apache.flink.metrics.MetricGroup;
-import org.apache.flink.metrics.ThreadSafeSimpleCounter;
-import org.apache.flink.runtime.metrics.groups.AbstractMetricGroup;
 
 /**
  * The figures of one replica, in Micrometer's global registry and, by the same names, in an export.
@@ -34,7 +30,7 @@ public final class ReplicaMeters implements AutoCloseable {
   private final AtomicLong files;
   private final AtomicLong bytes;
   private final AtomicLong failures;
-private final AtomicLong compactionFailures;
+  private final AtomicLong compactionFailures;
   private final AtomicLong planNanos;
   private final AtomicLong writeNanos;
   private final AtomicLong commitNanos;
@@ -55,8 +51,8 @@ private final AtomicLong compactionFailures;
     bytes = counter("bytes", "Size of the files added");
     failures = counter("failures", "Attempts that failed");
     compactionFailures = counter("compaction.failures", "Compactions that failed");
-export.compactionFailures(compactionFailures);
-planNanos = timer("planning", "Time spent planning commits");
+    export.compactionFailures(compactionFailures);
+    planNanos = timer("planning", "Time spent planning commits");
     writeNanos = timer("write", "Time spent reading and writing files");
     commitNanos = timer("commit", "Time spent committing");
   }
@@ -86,9 +82,12 @@ planNanos = timer("planning", "Time spent planning commits");
     lag.failed();
   }
 
-  public void compactionFailed() { compactionFailures.incrementAndGet(); }
+  public void compactionFailed() {
+    compactionFailures.incrementAndGet();
+  }
 
-@Override public void close() {
+  @Override
+  public void close() {
     registered.forEach(Metrics.globalRegistry::remove);
     export.close();
   }
@@ -104,7 +103,7 @@ planNanos = timer("planning", "Time spent planning commits");
 
   private AtomicLong counter(String name, String description) {
     AtomicLong counter = new AtomicLong();
-export.counter(exported(name + ".total"), counter);
+    export.counter(exported(name + ".total"), counter);
     registered.add(
         FunctionCounter.builder("icewake." + name, counter, AtomicLong::get)
             .description(description)

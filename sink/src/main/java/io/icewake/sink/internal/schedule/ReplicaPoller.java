@@ -12,6 +12,7 @@ import io.icewake.source.internal.plan.FileChanges;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+
 /** Keeps one replica up with its source, and tells the listener and the meters. */
 final class ReplicaPoller implements PolledTask, ReplicaListener {
   /** How often to ask whether a sweep for leftovers is due. */
@@ -32,7 +33,12 @@ final class ReplicaPoller implements PolledTask, ReplicaListener {
     this.job = job;
     this.threads = threads;
     this.workers = job.workers().newLane();
-    this.meters = new ReplicaMeters(tables.source().name(), tables.target().name(), spec.interval(), job.meters().apply(tables));
+    this.meters =
+        new ReplicaMeters(
+            tables.source().name(),
+            tables.target().name(),
+            spec.interval(),
+            job.meters().apply(tables));
     this.replicator = newReplicator();
   }
 
@@ -73,7 +79,8 @@ final class ReplicaPoller implements PolledTask, ReplicaListener {
   @Override
   public void committed(ReplicaCommit commit) {
     long sourceTime = System.currentTimeMillis() - meters.lag().toMillis();
-    job.workers().committed(commit.targetSnapshotId(), commit.rowsAdded(), commit.bytes(), sourceTime);
+    job.workers()
+        .committed(commit.targetSnapshotId(), commit.rowsAdded(), commit.bytes(), sourceTime);
     meters.committed(commit);
     job.listener().committed(tables, commit);
   }
@@ -84,13 +91,19 @@ final class ReplicaPoller implements PolledTask, ReplicaListener {
         .noted(
             tables.source().name(),
             "compacted the replica: data files -%d +%d, delete files -%d +%d"
-                .formatted(changes.removedData().size(), changes.addedData().size(), changes.removedDeletes().size(), changes.addedDeletes().size()));
+                .formatted(
+                    changes.removedData().size(),
+                    changes.addedData().size(),
+                    changes.removedDeletes().size(),
+                    changes.addedDeletes().size()));
   }
 
   @Override
   public void compactionFailed(Throwable failure) {
     meters.compactionFailed();
-    warned("Cannot compact the replica, which stays exact. " + Faults.describe(spec.options().spell(failure)));
+    warned(
+        "Cannot compact the replica, which stays exact. "
+            + Faults.describe(spec.options().spell(failure)));
   }
 
   @Override
@@ -104,7 +117,8 @@ final class ReplicaPoller implements PolledTask, ReplicaListener {
   }
 
   private Replicator newReplicator() {
-    Replicator created = new Replicator(tables.source(), tables.target(), spec.options(), this, threads);
+    Replicator created =
+        new Replicator(tables.source(), tables.target(), spec.options(), this, threads);
     return spec.once() ? created : created.keepingUp(job.workers().newLane());
   }
 
@@ -112,9 +126,9 @@ final class ReplicaPoller implements PolledTask, ReplicaListener {
   private CompletableFuture<Boolean> sweepIfIdle(boolean caughtUp) {
     if (caughtUp && System.nanoTime() - lastSweepNanos >= SWEEP_NANOS) {
       lastSweepNanos = System.nanoTime();
-      CompletableFuture<Void> sweep = tables.sweep(spec.options(), job.listener());
+      CompletableFuture<Boolean> sweep = Sweep.of(replicator(), tables, job.listener());
       if (spec.once()) {
-        return sweep.thenApply(done -> true);
+        return sweep;
       }
     }
     return CompletableFuture.completedFuture(caughtUp);

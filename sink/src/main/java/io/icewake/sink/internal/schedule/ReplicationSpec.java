@@ -1,13 +1,15 @@
 package io.icewake.sink.internal.schedule;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.INTERVAL;
+import static io.icewake.sink.internal.options.ReplicaOptions.ONCE;
+import static io.icewake.sink.internal.options.ReplicaOptions.TO_SNAPSHOT;
+
 import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;
 import java.io.Serializable;
 import java.time.Duration;
-import static io.icewake.sink.internal.options.ReplicaOptions.INTERVAL;
-import static io.icewake.sink.internal.options.ReplicaOptions.ONCE;
-import static io.icewake.sink.internal.options.ReplicaOptions.TO_SNAPSHOT;
+
 /** One replication of a job: its tables, and what is asked of their replicas. */
 public record ReplicationSpec(TableSelection tables, Options options) implements Serializable {
 
@@ -27,7 +29,8 @@ public record ReplicationSpec(TableSelection tables, Options options) implements
 
   private static Options checked(TableSelection tables, Options options) {
     if (options.has(TO_SNAPSHOT) && tables instanceof TableSelection.Matching) {
-      throw new Refusal("Cannot use %s with a pattern: a snapshot belongs to one table", TO_SNAPSHOT);
+      throw new Refusal(
+          "Cannot use %s with a pattern: a snapshot belongs to one table", TO_SNAPSHOT);
     }
     return ReplicaOptions.checked(options);
   }

@@ -1,18 +1,13 @@
 package io.icewake.sink.internal.schedule;
 
-import io.icewake.source.internal.base.Backoff;
-import org.apache.commons.lang3.ObjectUtils;
 import static io.icewake.sink.internal.options.ReplicaOptions.RETRY_FOR;
+
+import io.icewake.source.internal.base.Backoff;
 import io.icewake.source.internal.base.Faults;
-import java.net.SocketException;
-import java.net.SocketTimeoutException;
-import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.LongSupplier;
-import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.iceberg.exceptions.ServiceFailureException;
-import org.apache.iceberg.exceptions.ServiceUnavailableException;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 final class Retries {
   static final Duration FOR_FAULTS = Duration.ofSeconds(20);
   static final Duration FOR_OUTAGES = Duration.ofMinutes(15);
-  
 
   private final Duration forFaults;
   private final Duration forOutages;
@@ -48,7 +42,7 @@ final class Retries {
   /** The pause before the next attempt, or nothing if it is time to give up. */
   Optional<Duration> after(Throwable failure) {
     Faults.Kind kind = Faults.classify(failure);
-if (kind == Faults.Kind.REFUSAL) {
+    if (kind == Faults.Kind.REFUSAL) {
       return Optional.empty();
     }
     boolean outage = kind == Faults.Kind.OUTAGE;
@@ -74,6 +68,4 @@ if (kind == Faults.Kind.REFUSAL) {
     since = null;
     pauses.reset();
   }
-
-  
 }

@@ -9,9 +9,10 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+
 /**
- * The threads that look at tables, plan and commit. A task that takes long, as on a store that hangs,
- * stops counting against their number, so the other tables do not wait for it.
+ * The threads that look at tables, plan and commit. A task that takes long, as on a store that
+ * hangs, stops counting against their number, so the other tables do not wait for it.
  */
 final class SchedulerThreads implements Executor {
   private static final int USUAL = 16;
@@ -21,14 +22,20 @@ final class SchedulerThreads implements Executor {
   private final ThreadPoolExecutor pool;
   private final Map<Thread, Long> startNanos = new ConcurrentHashMap<>();
   private final ScheduledFuture<?> resizing;
+  private int unfinished;
 
   SchedulerThreads(String name) {
-    pool = new ThreadPoolExecutor(USUAL, USUAL, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Threads.named(name));
-    resizing = Threads.timer().scheduleWithFixedDelay(this::resize, RESIZE_MILLIS, RESIZE_MILLIS, TimeUnit.MILLISECONDS);
+    pool =
+        new ThreadPoolExecutor(
+            USUAL, USUAL, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Threads.named(name));
+    resizing =
+        Threads.timer()
+            .scheduleWithFixedDelay(
+                this::resize, RESIZE_MILLIS, RESIZE_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   @Override
-  public void execute(Runnable task) {
+  public synchronized void execute(Runnable task) {
     pool.execute(
         () -> {
           startNanos.put(Thread.currentThread(), System.nanoTime());
@@ -36,29 +43,50 @@ final class SchedulerThreads implements Executor {
             task.run();
           } finally {
             startNanos.remove(Thread.currentThread());
+            finished();
           }
         });
+    unfinished++;
   }
 
-  /** Lets the tasks finish for so long, and then interrupts them and waits as long again. */
+  /**
+   * Lets the tasks, and those that they start, go on for so long. Then interrupts them and waits
+   * again.
+   */
   void stop(Duration grace) {
     resizing.cancel(false);
-    pool.shutdown();
     try {
-      if (!pool.awaitTermination(grace.toNanos(), TimeUnit.NANOSECONDS)) {
-        pool.shutdownNow();
-        boolean unused = pool.awaitTermination(grace.toNanos(), TimeUnit.NANOSECONDS);
-      }
+      awaitIdle(grace);
+      pool.shutdownNow();
+      boolean unused = pool.awaitTermination(grace.toNanos(), TimeUnit.NANOSECONDS);
     } catch (InterruptedException e) {
       pool.shutdownNow();
       Thread.currentThread().interrupt();
     }
   }
 
+  private synchronized void awaitIdle(Duration limit) throws InterruptedException {
+    long end = System.nanoTime() + limit.toNanos();
+    while (unfinished > 0 && end - System.nanoTime() > 0) {
+      TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
+    }
+  }
+
+  private synchronized void finished() {
+    unfinished--;
+    notifyAll();
+  }
+
   /** Each long task makes room for two, so that even hundreds of them are soon passed. */
   private void resize() {
     long now = System.nanoTime();
-    int size = USUAL + 2 * (int) startNanos.values().stream().filter(start -> now - start > LONG_TASK_NANOS).count();
+    int size =
+        USUAL
+            + 2
+                * (int)
+                    startNanos.values().stream()
+                        .filter(start -> now - start > LONG_TASK_NANOS)
+                        .count();
     if (size > pool.getMaximumPoolSize()) {
       pool.setMaximumPoolSize(size);
       pool.setCorePoolSize(size);

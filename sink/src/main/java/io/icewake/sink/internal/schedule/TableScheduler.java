@@ -13,9 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+
 /**
- * Runs a loop for each table and each namespace of a job. The job goes on while any loop is alive, so
- * a broken table ends a job of one table, and is only reported in a job of many.
+ * Runs a loop for each table and each namespace of a job. The job goes on while any loop is alive,
+ * so a broken table ends a job of one table, and is only reported in a job of many.
  */
 public final class TableScheduler implements PollLoop.Owner {
   private static final Duration LAST_COMMIT = Duration.ofSeconds(2);
@@ -50,7 +51,8 @@ public final class TableScheduler implements PollLoop.Owner {
 
   @Override
   public synchronized void finished() {
-    if (namespaces.stream().anyMatch(PollLoop::isAlive) || tables.stream().anyMatch(PollLoop::isAlive)) {
+    if (namespaces.stream().anyMatch(PollLoop::isAlive)
+        || tables.stream().anyMatch(PollLoop::isAlive)) {
       return;
     }
     Map<String, Throwable> failures = new LinkedHashMap<>();
@@ -120,7 +122,11 @@ public final class TableScheduler implements PollLoop.Owner {
 
     @Override
     public CompletableFuture<Boolean> step() {
-      return Watchdog.run("listing " + spec.tables().name(), ReplicaOptions.stallTimeout(spec.options()), threads, spec.tables()::list)
+      return Watchdog.run(
+              "listing " + spec.tables().name(),
+              ReplicaOptions.stallTimeout(spec.options()),
+              threads,
+              spec.tables()::list)
           .thenApply(this::update);
     }
 
@@ -128,7 +134,9 @@ public final class TableScheduler implements PollLoop.Owner {
       Set<String> listed = new LinkedHashSet<>(names);
       synchronized (TableScheduler.this) {
         if (!stopped) {
-          List.copyOf(followed.keySet()).stream().filter(name -> !listed.contains(name)).forEach(this::drop);
+          List.copyOf(followed.keySet()).stream()
+              .filter(name -> !listed.contains(name))
+              .forEach(this::drop);
           listed.forEach(name -> followed.computeIfAbsent(name, unused -> follow(spec, name)));
         }
       }

@@ -1,7 +1,7 @@
 package io.icewake.sink.internal.schedule;
 
-import io.icewake.source.internal.base.Hold;
 import io.icewake.sink.internal.table.NamespaceAddress;
+import io.icewake.source.internal.base.Hold;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.commons.io.FilenameUtils;
@@ -17,10 +17,8 @@ public sealed interface TableSelection extends Serializable {
   /** One of the listed tables. It may be refused on its own, for its name. */
   TablePair pair(String listed);
 
-/** Keeps the catalogs of both sides open. */
-Hold hold();
-
-
+  /** Keeps the catalogs of both sides open. */
+  Hold hold();
 
   record One(TablePair only) implements TableSelection {
     @Override
@@ -35,9 +33,13 @@ Hold hold();
 
     @Override
     public TablePair pair(String listed) {
-      return only; }
+      return only;
+    }
 
-@Override public Hold hold() { return Hold.all(List.of(only.source().hold(), only.target().hold())); }
+    @Override
+    public Hold hold() {
+      return Hold.all(List.of(only.source().hold(), only.target().hold()));
+    }
   }
 
   /** Those of a namespace whose names match a glob. Each keeps its name in the other namespace. */
@@ -62,9 +64,12 @@ Hold hold();
       return new TablePair(from.table(listed), to.table(listed));
     }
 
-    @Override public Hold hold() { return Hold.all(List.of(from.hold(), to.hold())); }
+    @Override
+    public Hold hold() {
+      return Hold.all(List.of(from.hold(), to.hold()));
+    }
 
-private boolean matches(String table) {
+    private boolean matches(String table) {
       return FilenameUtils.wildcardMatch(table, glob)
           && excluded.stream().noneMatch(exclude -> FilenameUtils.wildcardMatch(table, exclude));
     }

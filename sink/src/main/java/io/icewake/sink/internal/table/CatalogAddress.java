@@ -90,7 +90,8 @@ final class CatalogAddress implements TableAddress {
     return catalog.hold();
   }
 
-  @Override public TableLoader loader() {
+  @Override
+  public TableLoader loader() {
     return new AddressLoader(this);
   }
 

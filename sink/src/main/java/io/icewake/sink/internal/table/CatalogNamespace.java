@@ -41,7 +41,8 @@ final class CatalogNamespace implements NamespaceAddress {
     return catalog.hold();
   }
 
-  @Override public TableAddress table(String name) {
+  @Override
+  public TableAddress table(String name) {
     return catalog.table(TableIdentifier.of(Namespace.of(levels), name));
   }
 }

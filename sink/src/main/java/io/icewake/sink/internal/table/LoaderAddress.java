@@ -1,14 +1,13 @@
 package io.icewake.sink.internal.table;
 
 import io.icewake.source.internal.base.Hold;
-import io.icewake.source.internal.base.SharedResources;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.base.Secrets;
+import io.icewake.source.internal.base.SharedResources;
 import io.icewake.source.internal.table.BrokenMetadata;
 import io.icewake.source.internal.table.LockedOperations;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.iceberg.Table;
@@ -37,8 +36,7 @@ record LoaderAddress(String name, TableLoader unopened, UUID id) implements Tabl
   @Override
   public Table load() {
     return LockedOperations.guard(
-        BrokenMetadata.refusing(
-            name, () -> OPEN.get(id, this::open).loadTable()));
+        BrokenMetadata.refusing(name, () -> OPEN.get(id, this::open).loadTable()));
   }
 
   private TableLoader open() {
@@ -57,7 +55,8 @@ record LoaderAddress(String name, TableLoader unopened, UUID id) implements Tabl
     return OPEN.hold(id);
   }
 
-  @Override public TableLoader loader() {
+  @Override
+  public TableLoader loader() {
     return new AddressLoader(this);
   }
 

@@ -1,13 +1,12 @@
 package io.icewake.sink.internal.table;
 
-import io.icewake.source.internal.base.Hold;
-import io.icewake.source.internal.base.SharedResources;
 import io.icewake.source.internal.base.CatalogFailure;
+import io.icewake.source.internal.base.Hold;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.base.Secrets;
+import io.icewake.source.internal.base.SharedResources;
 import io.icewake.source.internal.table.BrokenMetadata;
 import java.io.Serializable;
-import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -53,10 +52,10 @@ public final class SharedCatalog implements Serializable {
   }
 
   Hold hold() {
- return OPEN.hold(id);
- }
+    return OPEN.hold(id);
+  }
 
- String qualify(Object member) {
+  String qualify(Object member) {
     return name == null ? member.toString() : name + "." + member;
   }
 

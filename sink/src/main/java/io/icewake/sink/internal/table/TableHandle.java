@@ -1,6 +1,5 @@
 package io.icewake.sink.internal.table;
 
-import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.Refresh;
 import java.util.Map;
@@ -36,6 +35,11 @@ public final class TableHandle {
 
   public String name() {
     return address.name();
+  }
+
+  /** A handle for another thread. */
+  public TableHandle another() {
+    return new TableHandle(address);
   }
 
   /** The table as it is now, or nothing if there is none. */

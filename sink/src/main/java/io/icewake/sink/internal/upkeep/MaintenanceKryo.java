@@ -6,8 +6,8 @@ import org.apache.iceberg.SerializableTable;
 import org.apache.iceberg.actions.RewriteFileGroup;
 
 /**
- * Two names that must stay. Release 0.1.0 registered these serializers for the whole job, so
- * all Kryo state in its savepoints names them, and does not restore without them.
+ * Two names that must stay. Release 0.1.0 registered these serializers for the whole job, so all
+ * Kryo state in its savepoints names them, and does not restore without them.
  */
 public final class MaintenanceKryo {
   private MaintenanceKryo() {}

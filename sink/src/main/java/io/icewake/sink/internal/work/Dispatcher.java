@@ -1,6 +1,5 @@
 package io.icewake.sink.internal.work;
 
-import java.util.concurrent.RejectedExecutionException;
 import io.icewake.serializers.internal.TaskOutput;
 import io.icewake.sink.internal.commit.AtomicCommit;
 import io.icewake.source.internal.base.Faults;
@@ -16,9 +15,11 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Feeds one window's pieces to the workers, a few at a time so that other tables get their turn. It
  * has no thread: each answer sends the next piece.
@@ -39,7 +40,13 @@ public final class Dispatcher {
 
   /** A window's work, and what its pieces need beside their content. */
   public record Shipment(
-      String table, WindowWork work, FileIO sourceStore, FileIO targetStore, TableMetadata layout, Optional<Receipts> receipts, Duration stallTimeout) {}
+      String table,
+      WindowWork work,
+      FileIO sourceStore,
+      FileIO targetStore,
+      TableMetadata layout,
+      Optional<Receipts> receipts,
+      Duration stallTimeout) {}
 
   /** Hears of each finished piece. What it throws fails the window. */
   public interface Listener {
@@ -54,11 +61,18 @@ public final class Dispatcher {
     this.waiting = shipment.work().pieces().iterator();
     this.envelope =
         waiting.hasNext()
-            ? Envelope.serialize(Envelope.of(shipment.sourceStore(), shipment.targetStore(), shipment.layout(), shipment.work().writer()))
+            ? Envelope.serialize(
+                Envelope.of(
+                    shipment.sourceStore(),
+                    shipment.targetStore(),
+                    shipment.layout(),
+                    shipment.work().writer()))
             : new byte[0];
   }
 
-  /** On a failure, what the other pieces wrote is deleted. Cancelling drops the pieces that wait. */
+  /**
+   * On a failure, what the other pieces wrote is deleted. Cancelling drops the pieces that wait.
+   */
   public CompletableFuture<Written> start() {
     Futures.onCancel(result, () -> onThread(this::cancel));
     proceed(() -> listener.finished(Written.empty(), 0));
@@ -75,7 +89,10 @@ public final class Dispatcher {
     synchronized (this) {
       try {
         news.run();
-        while (failure == null && !result.isDone() && waiting.hasNext() && running.size() < 2 * workers.parallelism()) {
+        while (failure == null
+            && !result.isDone()
+            && waiting.hasNext()
+            && running.size() < 2 * workers.parallelism()) {
           send(waiting.next());
         }
       } catch (RuntimeException | Error e) {
@@ -90,7 +107,9 @@ public final class Dispatcher {
     if (cause != null || !result.complete(written)) {
       Futures.always(
           Watchdog.run("removing unused files", shipment.stallTimeout(), threads, this::discard),
-          () -> result.completeExceptionally(Objects.requireNonNullElseGet(cause, CancellationException::new)));
+          () ->
+              result.completeExceptionally(
+                  Objects.requireNonNullElseGet(cause, CancellationException::new)));
     }
   }
 
@@ -100,7 +119,14 @@ public final class Dispatcher {
     receipt.ifPresent(receipts::add);
     CompletableFuture<byte[]> answer =
         workers.submit(
-            Envelope.serialize(new Parcel(shipment.table(), envelope, content, piece.memory(), shipment.stallTimeout(), receipt.orElse(null))));
+            Envelope.serialize(
+                new Parcel(
+                    shipment.table(),
+                    envelope,
+                    content,
+                    piece.memory(),
+                    shipment.stallTimeout(),
+                    receipt.orElse(null))));
     running.add(answer);
     Futures.always(answer, () -> onThread(() -> proceed(() -> receive(piece, answer))));
   }

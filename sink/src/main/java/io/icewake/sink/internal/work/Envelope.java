@@ -1,24 +1,32 @@
 package io.icewake.sink.internal.work;
 
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
-import org.apache.iceberg.io.FileIO;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import org.apache.flink.util.InstantiationUtil;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.io.FileIO;
 
 /**
  * What the pieces of one window share. It is never stored, so Java serialization will do; the
  * stores stay bytes, by which a worker recognises one that it has opened before.
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record Envelope(byte[] sourceStore, byte[] targetStore, String layoutJson, WindowWriter writer) implements Serializable {
+public record Envelope(
+    byte[] sourceStore, byte[] targetStore, String layoutJson, WindowWriter writer)
+    implements Serializable {
 
   /** The layout is the target as the window will leave it. */
-  public static Envelope of(FileIO source, FileIO target, TableMetadata layout, WindowWriter writer) {
-    TableMetadata bare = TableMetadata.buildFrom(layout).removeSnapshots(layout.snapshots()).discardChanges().build();
-    return new Envelope(serialize(source), serialize(target), TableMetadataParser.toJson(bare), writer);
+  public static Envelope of(
+      FileIO source, FileIO target, TableMetadata layout, WindowWriter writer) {
+    TableMetadata bare =
+        TableMetadata.buildFrom(layout)
+            .removeSnapshots(layout.snapshots())
+            .discardChanges()
+            .build();
+    return new Envelope(
+        serialize(source), serialize(target), TableMetadataParser.toJson(bare), writer);
   }
 
   static byte[] serialize(Serializable value) {

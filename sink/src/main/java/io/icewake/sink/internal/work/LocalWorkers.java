@@ -5,6 +5,7 @@ import io.icewake.source.internal.base.Threads;
 import java.util.Optional;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
+
 /** Workers on this process's own threads. They get the same bytes as Flink's readers. */
 public final class LocalWorkers implements WorkerPool, AutoCloseable {
   private final int parallelism;
@@ -17,7 +18,9 @@ public final class LocalWorkers implements WorkerPool, AutoCloseable {
   public LocalWorkers(int parallelism) {
     this.parallelism = parallelism;
     long millis = WorkQueue.GUEST_INTERVAL.toMillis();
-    this.guests = Threads.timer().scheduleWithFixedDelay(this::admitGuests, millis, millis, TimeUnit.MILLISECONDS);
+    this.guests =
+        Threads.timer()
+            .scheduleWithFixedDelay(this::admitGuests, millis, millis, TimeUnit.MILLISECONDS);
   }
 
   @Override

@@ -17,17 +17,26 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.io.FileIO;
-/** Runs each piece on a thread of its own once there is memory for it, and keeps the stores open. */
+
+/**
+ * Runs each piece on a thread of its own once there is memory for it, and keeps the stores open.
+ */
 public final class PieceExecutor implements AutoCloseable {
   private static final int MAX_IDLE_STORES = 32;
   private static final long CLOSING_SECONDS = 2;
 
   private final SharedResources<ByteBuffer, FileIO> stores = new SharedResources<>(MAX_IDLE_STORES);
-  private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("icewake-worker"));
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(Threads.named("icewake-worker"));
 
   public CompletableFuture<byte[]> run(byte[] work) {
     return CompletableFuture.supplyAsync(() -> Envelope.deserialize(work, Parcel.class), threads)
-        .thenCompose(parcel -> parcel.memory().lease(MemoryBudget.shared()).thenCompose(lease -> run(parcel, lease)));
+        .thenCompose(
+            parcel ->
+                parcel
+                    .memory()
+                    .lease(MemoryBudget.shared())
+                    .thenCompose(lease -> run(parcel, lease)));
   }
 
   /** Work that ignores the interrupt is left to end alone: nobody will commit its files. */
@@ -58,7 +67,8 @@ public final class PieceExecutor implements AutoCloseable {
         Hold held = stores.hold(ByteBuffer.wrap(envelope.targetStore()))) {
       FileIO target = store(envelope.targetStore());
       String receipt = parcel.receipt();
-      Optional<Written> earlier = receipt == null ? Optional.empty() : Receipts.read(target, receipt);
+      Optional<Written> earlier =
+          receipt == null ? Optional.empty() : Receipts.read(target, receipt);
       if (earlier.isPresent()) {
         return earlier.get();
       }
@@ -71,7 +81,8 @@ public final class PieceExecutor implements AutoCloseable {
   }
 
   private Written write(Envelope envelope, byte[] content, FileIO target, long memoryBytes) {
-    TargetFiles files = new TargetFiles(TableMetadataParser.fromJson(envelope.layoutJson()), target, memoryBytes);
+    TargetFiles files =
+        new TargetFiles(TableMetadataParser.fromJson(envelope.layoutJson()), target, memoryBytes);
     try {
       return TaskInput.fromBytes(
           content,

@@ -7,6 +7,7 @@ import io.icewake.source.internal.base.MemoryBudget.Lease;
 import java.io.Serializable;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+
 /**
  * The heap that a piece needs while it runs.
  *
@@ -16,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 public record PieceMemory(long reading, long writing) implements Serializable {
   private static final long ONE_WRITER = 4L << 20;
   private static final long LEAST_FOR_MUCH_DATA = 16L << 20;
+
   /** Rows in memory are about this much larger than in a file. */
   private static final int EXPANSION = 8;
 
@@ -27,12 +29,15 @@ public record PieceMemory(long reading, long writing) implements Serializable {
   /** For decoding the rows of tasks, a row group at a time, and writing them again. */
   public static PieceMemory forRows(List<? extends ChangeTask> tasks) {
     long bytes = tasks.stream().mapToLong(ChangeTask::length).sum();
-    return new PieceMemory(tasks.stream().mapToLong(PieceMemory::rowGroupBytes).max().orElse(0), ONE_WRITER + EXPANSION * bytes);
+    return new PieceMemory(
+        tasks.stream().mapToLong(PieceMemory::rowGroupBytes).max().orElse(0),
+        ONE_WRITER + EXPANSION * bytes);
   }
 
   CompletableFuture<Lease> lease(MemoryBudget budget) {
     return budget.forWork(
-        reading + Math.min(writing, LEAST_FOR_MUCH_DATA), reading + Math.min(Math.max(writing, 2 * LEAST_FOR_MUCH_DATA), budget.largestWork()));
+        reading + Math.min(writing, LEAST_FOR_MUCH_DATA),
+        reading + Math.min(Math.max(writing, 2 * LEAST_FOR_MUCH_DATA), budget.largestWork()));
   }
 
   /** The writers' part of a lease. */
@@ -43,7 +48,9 @@ public record PieceMemory(long reading, long writing) implements Serializable {
   private static long rowGroupBytes(ChangeTask task) {
     List<Long> groups = task instanceof DataChangeTask data ? data.file().splitOffsets() : null;
     long average =
-        groups == null || groups.isEmpty() ? WindowWork.PIECE_BYTES : ((DataChangeTask) task).file().fileSizeInBytes() / groups.size();
+        groups == null || groups.isEmpty()
+            ? WindowWork.PIECE_BYTES
+            : ((DataChangeTask) task).file().fileSizeInBytes() / groups.size();
     return Math.min(task.length(), average);
   }
 }

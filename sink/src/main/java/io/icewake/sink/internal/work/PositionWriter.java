@@ -1,9 +1,7 @@
 package io.icewake.sink.internal.work;
 
-import io.icewake.sink.internal.work.TargetFiles;
 import java.io.IOException;
 import java.util.Map;
-import java.util.UUID;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.Table;
@@ -17,7 +15,6 @@ import org.apache.iceberg.deletes.PositionDelete;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.deletes.PositionDeleteWriter;
 import org.apache.iceberg.encryption.EncryptedFiles;
-import org.apache.iceberg.io.OutputFileFactory;
 
 /** Writes a data file's dead positions: a file of its own in v2, a deletion vector from v3 on. */
 public final class PositionWriter {
@@ -64,11 +61,10 @@ public final class PositionWriter {
   }
 
   /** Alone in its Puffin file: expiry deletes the whole file once any vector in it is replaced. */
-  private void writeVector(String dataFile, Place place, PositionDeleteIndex dead) throws IOException {
+  private void writeVector(String dataFile, Place place, PositionDeleteIndex dead)
+      throws IOException {
     DVFileWriter writer =
-        new BaseDVFileWriter(
-            files.names().format(FileFormat.PUFFIN).build(),
-            location -> null);
+        new BaseDVFileWriter(files.names().format(FileFormat.PUFFIN).build(), location -> null);
     try (writer) {
       writer.delete(dataFile, dead, place.spec(), place.partition());
     }

@@ -10,6 +10,7 @@ import java.util.zip.GZIPOutputStream;
 import org.apache.iceberg.io.FileIO;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+
 /**
  * The results of a load's finished pieces, stored beside the target's metadata so that another
  * attempt need not do them again. A receipt is named after the very bytes of its piece.
@@ -32,8 +33,16 @@ public record Receipts(String prefix) {
       }
       try (InputStream file = store.newInputFile(location).newStream();
           InputStream in = new GZIPInputStream(file)) {
-        return Optional.ofNullable(in.read() == VERSION ? Written.fromBytes(in.readAllBytes()) : null)
-            .filter(written -> written.files().allMatch(each -> store.newInputFile(each.location()).getLength() == each.fileSizeInBytes()));
+        return Optional.ofNullable(
+                in.read() == VERSION ? Written.fromBytes(in.readAllBytes()) : null)
+            .filter(
+                written ->
+                    written
+                        .files()
+                        .allMatch(
+                            each ->
+                                store.newInputFile(each.location()).getLength()
+                                    == each.fileSizeInBytes()));
       }
     } catch (IOException | RuntimeException e) {
       LOG.info("Cannot use the receipt {}", location, e);

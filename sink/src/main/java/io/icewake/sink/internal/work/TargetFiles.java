@@ -1,7 +1,6 @@
 package io.icewake.sink.internal.work;
 
 import io.icewake.sink.internal.commit.OwnNames;
-import org.apache.iceberg.io.OutputFileFactory;
 import java.util.List;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
@@ -14,17 +13,18 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.io.OutputFileFactory;
 
 /** The target as a worker sees it: a table to write files for, and the record of those files. */
 public final class TargetFiles {
   private final Written written = Written.empty();
   private final Table table;
   private final long memoryBytes;
- private final OwnNames names;
+  private final OwnNames names;
 
   TargetFiles(TableMetadata layout, FileIO io, long memoryBytes) {
     this.memoryBytes = memoryBytes;
- this.names = OwnNames.of(layout);
+    this.names = OwnNames.of(layout);
     LocationProvider locations =
         new ShortLocations(LocationProviders.locationsFor(layout.location(), layout.properties()));
     table =

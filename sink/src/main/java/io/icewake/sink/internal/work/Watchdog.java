@@ -1,6 +1,5 @@
 package io.icewake.sink.internal.work;
 
-import java.util.concurrent.RejectedExecutionException;
 import io.icewake.source.internal.base.Durations;
 import io.icewake.source.internal.base.Outage;
 import io.icewake.source.internal.base.Threads;
@@ -9,12 +8,14 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+
 /**
- * Runs a task, and gives it up when it makes no progress. A thread that waits on a silent store uses
- * no processor time, while one that gets even a trickle of bytes does, so that is the measure.
+ * Runs a task, and gives it up when it makes no progress. A thread that waits on a silent store
+ * uses no processor time, while one that gets even a trickle of bytes does, so that is the measure.
  */
 public final class Watchdog<T> {
   private static final int LOOKS_PER_LIMIT = 8;
@@ -36,7 +37,8 @@ public final class Watchdog<T> {
   }
 
   private Watchdog(String doing, Duration limit, Supplier<T> task) {
-    this.stalls = () -> new Stall("Gave up " + doing + ": no progress for " + Durations.format(limit));
+    this.stalls =
+        () -> new Stall("Gave up " + doing + ": no progress for " + Durations.format(limit));
     this.limitNanos = limit.toNanos();
     this.running = new FutureTask<>(() -> watch(task), null);
   }
@@ -46,7 +48,8 @@ public final class Watchdog<T> {
    *
    * @param doing what the task does, as in "reading the tables"
    */
-  public static <T> CompletableFuture<T> run(String doing, Duration limit, Executor threads, Supplier<T> task) {
+  public static <T> CompletableFuture<T> run(
+      String doing, Duration limit, Executor threads, Supplier<T> task) {
     Watchdog<T> watchdog = new Watchdog<>(doing, limit, task);
     Futures.onCancel(watchdog.result, () -> watchdog.running.cancel(true));
     try {
@@ -61,13 +64,12 @@ public final class Watchdog<T> {
     Thread thread = Thread.currentThread();
     long period = Math.max(1, limitNanos / LOOKS_PER_LIMIT);
     ScheduledFuture<?> looks =
-        Threads.timer().scheduleWithFixedDelay(() -> look(thread), period, period, TimeUnit.NANOSECONDS);
+        Threads.timer()
+            .scheduleWithFixedDelay(() -> look(thread), period, period, TimeUnit.NANOSECONDS);
+    Futures.always(result, () -> looks.cancel(false));
     try {
-      T value = task.get();
-      looks.cancel(false);
-      result.complete(value);
+      result.complete(task.get());
     } catch (Throwable failure) {
-      looks.cancel(false);
       result.completeExceptionally(silentLooks() >= LOOKS_PER_LIMIT ? stalls.get() : failure);
     }
   }

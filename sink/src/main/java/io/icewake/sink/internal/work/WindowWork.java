@@ -5,13 +5,15 @@ import io.icewake.source.internal.plan.FileChanges;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+
 /**
  * One planned window.
  *
  * @param files the source files that it copies or reads
  * @param changes turns what the workers wrote into what is committed
  */
-public record WindowWork(WindowWriter writer, List<Piece> pieces, long files, Function<Written, FileChanges> changes) {
+public record WindowWork(
+    WindowWriter writer, List<Piece> pieces, long files, Function<Written, FileChanges> changes) {
 
   /** The size that a piece is meant to have, in bytes of source files. */
   public static final long PIECE_BYTES = 128L << 20;

@@ -16,9 +16,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
+
 /**
- * The work that waits for a worker. Lanes take turns. Where pieces keep the workers for long, as on a
- * store that hangs, a lane with nothing running gets a piece in beside them, as a guest.
+ * The work that waits for a worker. Lanes take turns. Where pieces keep the workers for long, as on
+ * a store that hangs, a lane with nothing running gets a piece in beside them, as a guest.
  */
 public final class WorkQueue {
   /** How often to ask for guests. */
@@ -76,7 +77,8 @@ public final class WorkQueue {
   /** A piece to start although no worker is free, if one is due. */
   public synchronized Optional<Work> nextGuest(int parallelism) {
     long now = System.nanoTime();
-    long slow = startNanos.values().stream().filter(start -> now - start > LONG_PIECE_NANOS).count();
+    long slow =
+        startNanos.values().stream().filter(start -> now - start > LONG_PIECE_NANOS).count();
     // Each slow piece makes room for two, so that even hundreds of them are soon passed.
     return slow == 0 || startNanos.size() >= parallelism + 2 * slow
         ? Optional.empty()
@@ -130,7 +132,8 @@ public final class WorkQueue {
 
   private Optional<Work> take(Set<Object> passedOver) {
     while (true) {
-      Optional<Object> first = lanes.keySet().stream().filter(lane -> !passedOver.contains(lane)).findFirst();
+      Optional<Object> first =
+          lanes.keySet().stream().filter(lane -> !passedOver.contains(lane)).findFirst();
       if (first.isEmpty()) {
         return Optional.empty();
       }

@@ -1,14 +1,13 @@
 package io.icewake.sink.internal.work;
 
-import org.apache.iceberg.ContentFile;
 import io.icewake.serializers.internal.PackedStats;
 import io.icewake.serializers.internal.TaskInput;
 import io.icewake.serializers.internal.TaskOutput;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 
@@ -35,9 +34,9 @@ public record Written(List<DataFile> data, List<DeleteFile> deletes, List<String
   byte[] toBytes() {
     return TaskOutput.toBytes(
         out -> {
-          out.writeList( data, out::writeDataFile);
-          out.writeList( deletes, out::writeDeleteFile);
-          out.writeList( disposable, out.raw()::writeString);
+          out.writeList(data, out::writeDataFile);
+          out.writeList(deletes, out::writeDeleteFile);
+          out.writeList(disposable, out.raw()::writeString);
         });
   }
 
@@ -51,8 +50,6 @@ public record Written(List<DataFile> data, List<DeleteFile> deletes, List<String
     deletes.addAll(other.deletes);
     disposable.addAll(other.disposable);
   }
-
-  
 
   private static <T> List<T> list(TaskInput in, Supplier<T> reader) {
     return Stream.generate(reader).limit(in.raw().readVarInt(true)).toList();

@@ -19,7 +19,9 @@ class CopyNamesTest {
     String origin = CopyNames.origin("0c5bdc52", file, PartitionSpec.unpartitioned());
 
     assertThat(origin).isEqualTo("527bfd6764bd3e1db1ef397f16fcd515");
-    assertThat(CopyNames.originOf("/replica/data/" + CopyNames.newName(origin, "random", FileFormat.ORC)))
+    assertThat(
+            CopyNames.originOf(
+                "/replica/data/" + CopyNames.newName(origin, "random", FileFormat.ORC)))
         .isEqualTo(origin);
   }
 }

@@ -1,26 +1,22 @@
 package io.icewake.sink.internal.flink;
 
-import io.icewake.sink.HookedFileSystem;
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.icewake.source.internal.base.Caller;
-import io.icewake.source.internal.base.Options;
-import static io.icewake.sink.internal.options.ReplicaOptions.ONCE;
-import static io.icewake.sink.internal.options.ReplicaOptions.RETRY_FOR;
-import io.icewake.sink.internal.schedule.ReplicationSpec;
-import io.icewake.sink.internal.schedule.TablePair;
-import io.icewake.sink.internal.schedule.TableSelection;
 import static io.icewake.sink.Replicas.INTERVAL;
 import static io.icewake.sink.Replicas.awaitEqual;
 import static io.icewake.sink.Replicas.soon;
+import static io.icewake.sink.internal.options.ReplicaOptions.ONCE;
+import static io.icewake.sink.internal.options.ReplicaOptions.RETRY_FOR;
 import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.icewake.sink.HookedFileSystem;
 import io.icewake.sink.Replication;
-import io.icewake.sink.internal.options.ReplicaOptions;
-import io.icewake.sink.internal.table.TableAddress;
-import io.icewake.sink.internal.table.TableAddresses;
+import io.icewake.sink.internal.schedule.ReplicationSpec;
+import io.icewake.sink.internal.schedule.TablePair;
+import io.icewake.sink.internal.schedule.TableSelection;
+import io.icewake.source.internal.base.Caller;
 import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.Options;
 import io.icewake.testing.SharedCluster;
 import io.icewake.testing.TestTable;
 import io.micrometer.core.instrument.Metrics;
@@ -32,6 +28,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
@@ -90,7 +87,12 @@ class JobFaultsTest {
   @Test
   void workOfAReaderThatFailsInMidWindowIsDoneAgain() throws Exception {
     blockOnData();
-    ReplicationSpec spec = new ReplicationSpec(new TableSelection.One(new TablePair(HookedFileSystem.address(source.location()), HookedFileSystem.address(target))), Options.by(Caller.METHOD).with(ONCE, true).with(RETRY_FOR, Duration.ZERO));
+    ReplicationSpec spec =
+        new ReplicationSpec(
+            new TableSelection.One(
+                new TablePair(
+                    HookedFileSystem.address(source.location()), HookedFileSystem.address(target))),
+            Options.by(Caller.METHOD).with(ONCE, true).with(RETRY_FOR, Duration.ZERO));
     env.fromSource(
             new ReplicaSource(List.of(spec), ListenerHandle.log()),
             WatermarkStrategy.noWatermarks(),
@@ -242,7 +244,10 @@ class JobFaultsTest {
 
     assertThat(SharedCluster.cluster().getExecutionGraph(job).get().getAllExecutionVertices())
         .singleElement()
-        .satisfies(task -> assertThat(task.getCurrentExecutionAttempt().getIOMetrics().getAccumulateBusyTime()).isGreaterThanOrEqualTo(1000));
+        .satisfies(
+            task ->
+                assertThat(task.getCurrentExecutionAttempt().getIOMetrics().getAccumulateBusyTime())
+                    .isGreaterThanOrEqualTo(1000));
   }
 
   private Replication replication() {
@@ -250,8 +255,6 @@ class JobFaultsTest {
             source.location(), target.toString(), HookedFileSystem.configuration())
         .interval(INTERVAL);
   }
-
-  
 
   private void blockOnData() {
     HookedFileSystem.hook =

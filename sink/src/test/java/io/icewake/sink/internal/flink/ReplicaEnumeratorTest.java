@@ -1,6 +1,5 @@
 package io.icewake.sink.internal.flink;
 
-import io.icewake.sink.internal.schedule.JobListener;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.ArgumentMatchers.any;
@@ -12,6 +11,7 @@ import static org.mockito.Mockito.when;
 import io.icewake.sink.internal.flink.Messages.Assembler;
 import io.icewake.sink.internal.flink.Messages.Kind;
 import io.icewake.sink.internal.flink.Messages.Part;
+import io.icewake.sink.internal.schedule.JobListener;
 import io.icewake.sink.internal.work.Workers;
 import java.util.ArrayList;
 import java.util.List;

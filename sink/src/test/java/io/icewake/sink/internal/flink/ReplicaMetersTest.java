@@ -1,9 +1,9 @@
 package io.icewake.sink.internal.flink;
 
-import io.icewake.sink.internal.schedule.ReplicaMeters;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.sink.internal.replica.ReplicaCommit;
+import io.icewake.sink.internal.schedule.ReplicaMeters;
 import io.micrometer.core.instrument.Metrics;
 import java.time.Duration;
 import java.util.HashMap;
@@ -43,13 +43,14 @@ class ReplicaMetersTest {
   void flinkShowsTheFiguresOfTheLatestMonitorOnly() {
     Duration time = Duration.ofMillis(5);
     for (long rows : new long[] {7, 11}) {
-      try (ReplicaMeters meters = new ReplicaMeters("from", "to", time, new FlinkMeters(enumerator, "from", "to"))) {
+      try (ReplicaMeters meters =
+          new ReplicaMeters("from", "to", time, new FlinkMeters(enumerator, "from", "to"))) {
         meters.committed(new ReplicaCommit(1L, 2, rows, 0, 1, 0, 100, time, time, time));
 
         assertThat(((Counter) reported.get("icewake_rows_total")).getCount()).isEqualTo(rows);
         meters.compactionFailed();
- assertThat(((Counter) reported.get("error")).getCount()).isEqualTo(1);
- assertThat(reported).containsKeys("icewake_lag_seconds", "icewake_snapshots_behind");
+        assertThat(((Counter) reported.get("error")).getCount()).isEqualTo(1);
+        assertThat(reported).containsKeys("icewake_lag_seconds", "icewake_snapshots_behind");
       }
       assertThat(reported).isEmpty();
       assertThat(Metrics.globalRegistry.find("icewake.rows").tag("table", "from").meters())

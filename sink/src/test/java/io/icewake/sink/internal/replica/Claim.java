@@ -2,9 +2,9 @@ package io.icewake.sink.internal.replica;
 
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.target.Definition;
+import io.icewake.sink.internal.target.FieldIds;
 import io.icewake.sink.internal.target.Marker;
 import io.icewake.sink.internal.target.Position;
-import io.icewake.sink.internal.target.FieldIds;
 import java.util.Optional;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;

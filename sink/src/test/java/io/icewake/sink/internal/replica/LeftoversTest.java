@@ -1,11 +1,15 @@
 package io.icewake.sink.internal.replica;
-import static org.mockito.Mockito.doThrow;
 
-import io.icewake.sink.internal.table.TableAddresses;
+import static io.icewake.testing.Rows.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.mockito.AdditionalAnswers.delegatesTo;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.doThrow;
+import static org.mockito.Mockito.mock;
+
 import io.icewake.sink.internal.target.Leftovers;
-import io.icewake.source.internal.base.Caller;
 import io.icewake.source.internal.base.Faults;
-import io.icewake.source.internal.base.Options;
 import io.icewake.testing.Rows;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,12 +28,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static io.icewake.testing.Rows.row;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.mockito.AdditionalAnswers.delegatesTo;
-import static org.mockito.ArgumentMatchers.any;
-import static org.mockito.Mockito.mock;
+
 class LeftoversTest {
   @TempDir Path folder;
 
@@ -43,16 +42,22 @@ class LeftoversTest {
     pair.source.upsert(row(1, "eu", "d"));
     Set<Path> left = loseACommit(pair, way);
     pair.sync();
-    Path own = left.stream().filter(file -> file.toString().endsWith(".parquet")).findAny().orElseThrow();
+    Path own =
+        left.stream().filter(file -> file.toString().endsWith(".parquet")).findAny().orElseThrow();
     Files.copy(own, own.resolveSibling("00000-0-" + UUID.randomUUID() + ".parquet"));
-    Files.copy(own, own.resolveSibling(own.getFileName().toString().replaceFirst("iw\\p{XDigit}{12}", "iw0123456789ab")));
+    Files.copy(
+        own,
+        own.resolveSibling(
+            own.getFileName().toString().replaceFirst("iw\\p{XDigit}{12}", "iw0123456789ab")));
 
     assertThat(sweep(pair)).isZero();
     Set<Path> before = files(pair);
     age(before);
     assertThat(sweep(pair)).isEqualTo(left.size());
 
-    assertThat(files(pair)).isEqualTo(before.stream().filter(file -> !left.contains(file)).collect(Collectors.toSet()));
+    assertThat(files(pair))
+        .isEqualTo(
+            before.stream().filter(file -> !left.contains(file)).collect(Collectors.toSet()));
     assertThat(pair.target().rows()).isEqualTo(pair.source.rows());
     assertThat(pair.target().rows(first)).isEqualTo(Rows.of(row(1, "eu", "a"), row(2, "eu", "b")));
   }
@@ -72,8 +77,10 @@ class LeftoversTest {
     Pair pair = Pair.in(folder, Way.KEEP);
     pair.source.append(row(1, "eu", "a"));
     pair.sync();
-    Path manifest = Path.of(pair.target().head().allManifests(pair.target().table().io()).get(0).path());
-    Files.write(manifest, Arrays.copyOf(Files.readAllBytes(manifest), (int) Files.size(manifest) - 1));
+    Path manifest =
+        Path.of(pair.target().head().allManifests(pair.target().table().io()).get(0).path());
+    Files.write(
+        manifest, Arrays.copyOf(Files.readAllBytes(manifest), (int) Files.size(manifest) - 1));
     Set<Path> before = files(pair);
     age(before);
 
@@ -92,7 +99,9 @@ class LeftoversTest {
             .wrapTarget(
                 real -> {
                   TableOperations faulty = mock(TableOperations.class, delegatesTo(real));
-                  doThrow(new CommitStateUnknownException(new IOException("timed out"))).when(faulty).commit(any(), any());
+                  doThrow(new CommitStateUnknownException(new IOException("timed out")))
+                      .when(faulty)
+                      .commit(any(), any());
                   return faulty;
                 })
             .restart(way.options());
@@ -104,12 +113,13 @@ class LeftoversTest {
   }
 
   private static long sweep(Pair pair) {
-    return Faults.await(Replicator.sweep(TableAddresses.folder(pair.targetFolder().toString()), Options.by(Caller.FLAG)));
+    return Faults.await(pair.replicator().sweep());
   }
 
   private static void age(Set<Path> files) throws IOException {
     for (Path file : files) {
-      Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Leftovers.AGE).minusSeconds(60)));
+      Files.setLastModifiedTime(
+          file, FileTime.from(Instant.now().minus(Leftovers.AGE).minusSeconds(60)));
     }
   }
 

@@ -1,10 +1,5 @@
 package io.icewake.sink.internal.replica;
 
-import io.icewake.source.internal.plan.FileChanges;
-import io.icewake.source.internal.base.Faults;
-import io.icewake.source.internal.base.Options;
-import io.icewake.sink.internal.options.ReplicaOptions;
-import io.icewake.sink.internal.table.TableHandle;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.mockito.AdditionalAnswers.delegatesTo;
@@ -13,9 +8,13 @@ import static org.mockito.Mockito.mock;
 
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
+import io.icewake.sink.internal.table.TableHandle;
 import io.icewake.sink.internal.work.PieceExecutor;
 import io.icewake.sink.internal.work.Workers;
+import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.plan.FileChanges;
 import io.icewake.testing.Rows;
 import io.icewake.testing.TestTable;
 import java.io.IOException;
@@ -36,8 +35,8 @@ final class Pair implements ReplicaListener, Workers {
   final TestTable source;
   final List<ReplicaCommit> commits = new ArrayList<>();
   final List<FileChanges> compactions = new ArrayList<>();
- final List<Throwable> compactionFailures = new ArrayList<>();
- private final Path targetFolder;
+  final List<Throwable> compactionFailures = new ArrayList<>();
+  private final Path targetFolder;
   private final PieceExecutor runner = new PieceExecutor();
   private Replicator replicator;
   private TableAddress targetAddress;
@@ -63,8 +62,7 @@ final class Pair implements ReplicaListener, Workers {
 
   Pair restart(Options options) {
     replicator =
-        new Replicator(
-            TableAddresses.folder(source.location()), targetAddress, options, this);
+        new Replicator(TableAddresses.folder(source.location()), targetAddress, options, this);
     return this;
   }
 
@@ -163,9 +161,8 @@ final class Pair implements ReplicaListener, Workers {
 
   @Override
   public CompletableFuture<byte[]> submit(byte[] work) {
-    CompletableFuture<byte[]> result =
-        runner.run(work);
- result.handle((bytes, failure) -> true).join();
+    CompletableFuture<byte[]> result = runner.run(work);
+    result.handle((bytes, failure) -> true).join();
     Runnable action = afterNextPiece;
     afterNextPiece = () -> {};
     action.run();

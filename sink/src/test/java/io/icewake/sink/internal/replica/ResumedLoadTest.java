@@ -1,5 +1,11 @@
 package io.icewake.sink.internal.replica;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
+import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
+import static io.icewake.testing.Rows.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.icewake.sink.HookedFileSystem;
 import io.icewake.sink.internal.filter.Where;
 import io.icewake.sink.internal.work.LocalWorkers;
@@ -23,11 +29,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
-import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
-import static io.icewake.testing.Rows.row;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 /** A load that fails or is killed keeps its finished pieces. A kill leaves the same files. */
 class ResumedLoadTest {
   private static final int FILES = 3;
@@ -56,7 +58,8 @@ class ResumedLoadTest {
 
   @Test
   void goesOnWhereItWasAndThenFollowsTheSource() throws IOException {
-    Set<String> loaded = source.dataFiles().stream().map(DataFile::location).collect(Collectors.toSet());
+    Set<String> loaded =
+        source.dataFiles().stream().map(DataFile::location).collect(Collectors.toSet());
     source.upsert(row(1, "eu", "later"));
 
     catchUp(Way.ROWS.options(), 1);
@@ -139,7 +142,11 @@ class ResumedLoadTest {
   private boolean advance(Options options, int parallelism) {
     try (LocalWorkers workers = new LocalWorkers(parallelism);
         Replicator replicator =
-            new Replicator(HookedFileSystem.address(source.location()), HookedFileSystem.address(target), options, new ReplicaListener() {})) {
+            new Replicator(
+                HookedFileSystem.address(source.location()),
+                HookedFileSystem.address(target),
+                options,
+                new ReplicaListener() {})) {
       return Faults.await(replicator.advance(workers.newLane()));
     }
   }

@@ -1,19 +1,18 @@
 package io.icewake.sink.internal.replica;
 
-import io.icewake.source.internal.base.Caller;
-import io.icewake.source.internal.base.Options;
-import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
-import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
-import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
 import static io.icewake.sink.internal.options.ReplicaOptions.COLUMNS;
 import static io.icewake.sink.internal.options.ReplicaOptions.FILE_FORMAT;
-import io.icewake.sink.internal.options.ReplicaOptions;
+import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
+import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
+import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
 import static io.icewake.testing.Rows.row;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.sink.internal.filter.RowFilter;
+import io.icewake.source.internal.base.Caller;
+import io.icewake.source.internal.base.Options;
 import io.icewake.testing.Rows;
 import io.icewake.testing.TestTable;
 import java.io.IOException;
@@ -86,7 +85,11 @@ class RowsModeTest {
   void retractsARowThatLeavesTheFilterAlsoAfterARename() {
     Pair pair =
         Pair.in(folder, Way.ROWS)
-            .restart(Way.ROWS.options().with(WHERE, new InRegion()).with(COLUMNS, List.of("data", "id")));
+            .restart(
+                Way.ROWS
+                    .options()
+                    .with(WHERE, new InRegion())
+                    .with(COLUMNS, List.of("data", "id")));
     pair.source.append(row(1, "eu", "a"), row(2, "us", "b"), row(3, "eu", "c"));
     pair.catchUp();
     pair.source.table().updateSchema().renameColumn("region", "zone").commit();
@@ -100,7 +103,11 @@ class RowsModeTest {
   void scopesADeleteToItsPartitionWhenTheKeyDecidesIt() {
     Pair pair =
         Pair.in(folder, Way.ROWS)
-            .restart(Way.ROWS.options().with(PARTITION_BY, "bucket(4, id)").with(FILE_FORMAT, FileFormat.ORC));
+            .restart(
+                Way.ROWS
+                    .options()
+                    .with(PARTITION_BY, "bucket(4, id)")
+                    .with(FILE_FORMAT, FileFormat.ORC));
     pair.source.append(row(1, "eu", "a"), row(2, "eu", "b"));
     pair.sync();
     pair.source.upsert(row(1, "eu", "a2"));
@@ -164,7 +171,8 @@ class RowsModeTest {
   @Test
   void followsTheColumnThatTakesAChosenOnesName() {
     Pair pair =
-        Pair.in(folder, Way.ROWS).restart(Way.ROWS.options().with(COLUMNS, List.of("id", "region")));
+        Pair.in(folder, Way.ROWS)
+            .restart(Way.ROWS.options().with(COLUMNS, List.of("id", "region")));
     pair.source.append(row(1, "eu", "a"));
     pair.catchUp();
 
@@ -177,7 +185,8 @@ class RowsModeTest {
 
   @Test
   void keepsAChosenPartitioningWhenTheOptionIsLeftOut() {
-    Pair pair = Pair.in(folder, Way.ROWS).restart(Way.ROWS.options().with(PARTITION_BY, "bucket(4, id)"));
+    Pair pair =
+        Pair.in(folder, Way.ROWS).restart(Way.ROWS.options().with(PARTITION_BY, "bucket(4, id)"));
     pair.source.append(row(1, "eu", "a"));
     pair.sync();
 

@@ -1,15 +1,15 @@
 package io.icewake.sink.internal.replica;
 
-import static io.icewake.sink.internal.options.ReplicaOptions.ON_SCHEMA_CHANGE;
-import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
 import static io.icewake.sink.internal.options.ReplicaOptions.BRANCH;
+import static io.icewake.sink.internal.options.ReplicaOptions.ON_SCHEMA_CHANGE;
 import static io.icewake.sink.internal.options.ReplicaOptions.PIN;
-import io.icewake.sink.internal.options.ReplicaOptions;
-import io.icewake.sink.internal.table.TableHandle;
+import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
 import static io.icewake.testing.Rows.row;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icewake.sink.internal.options.ReplicaOptions;
+import io.icewake.sink.internal.table.TableHandle;
 import io.icewake.testing.Rows;
 import io.icewake.testing.TestTable;
 import java.io.IOException;
@@ -194,7 +194,9 @@ class SourceLifeTest {
     main.source.table().manageSnapshots().createBranch("audit").commit();
     Pair audit =
         new Pair(
-            main.source.onBranch("audit"), folder.resolve("audit"), way.options().with(BRANCH, "audit"));
+            main.source.onBranch("audit"),
+            folder.resolve("audit"),
+            way.options().with(BRANCH, "audit"));
     audit.sync();
     audit.source.upsert(row(1, "eu", "checked"));
 

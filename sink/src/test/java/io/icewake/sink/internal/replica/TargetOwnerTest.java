@@ -1,14 +1,14 @@
 package io.icewake.sink.internal.replica;
 
-import io.icewake.source.internal.base.Faults;
 import static io.icewake.sink.internal.options.ReplicaOptions.EXPIRE_SNAPSHOTS;
-import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
 import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
+import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
 import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.sink.internal.commit.Expiry;
 import io.icewake.sink.internal.table.TableAddresses;
+import io.icewake.source.internal.base.Faults;
 import io.icewake.testing.Compaction;
 import io.icewake.testing.Rows;
 import java.io.IOException;
@@ -61,7 +61,8 @@ class TargetOwnerTest {
 
   @Test
   void aCompactionAcrossTheTargetsSpecsIsHarmless() {
-    Pair pair = Pair.in(folder, Way.ROWS).restart(Way.ROWS.options().with(PARTITION_BY, "bucket(2, id)"));
+    Pair pair =
+        Pair.in(folder, Way.ROWS).restart(Way.ROWS.options().with(PARTITION_BY, "bucket(2, id)"));
     pair.source.append(row(1, "eu", "a"), row(2, "eu", "b"));
     pair.sync();
     pair.source.upsert(row(1, "eu", "a2"));

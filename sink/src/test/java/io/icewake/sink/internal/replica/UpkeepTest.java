@@ -1,8 +1,14 @@
 package io.icewake.sink.internal.replica;
 
+import static io.icewake.sink.Replicas.soon;
+import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_COMMITS;
+import static io.icewake.testing.Rows.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.icewake.sink.internal.work.Workers;
 import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.Threads;
+import io.icewake.testing.Compaction;
 import io.icewake.testing.Rows;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,11 +26,6 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static io.icewake.sink.Replicas.soon;
-import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_COMMITS;
-import static io.icewake.testing.Rows.row;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.icewake.testing.Compaction;
 
 /** What a compaction does with each file, and with whatever is committed while it runs. */
 @Timeout(60)
@@ -54,8 +55,13 @@ class UpkeepTest {
     compact();
     soon().until(() -> advance() && !locations(pair.target().dataFiles()).containsAll(loaded));
 
-    assertThat(locations(pair.target().dataFiles())).hasSize(3).filteredOn(loaded::contains).hasSize(2);
-    assertThat(pair.target().deleteFiles()).extracting(DeleteFile::recordCount).containsExactlyInAnyOrder(1L, 2L);
+    assertThat(locations(pair.target().dataFiles()))
+        .hasSize(3)
+        .filteredOn(loaded::contains)
+        .hasSize(2);
+    assertThat(pair.target().deleteFiles())
+        .extracting(DeleteFile::recordCount)
+        .containsExactlyInAnyOrder(1L, 2L);
     pair.sync();
   }
 
@@ -118,9 +124,19 @@ class UpkeepTest {
 
   /** None of them counts as small. */
   private List<String> loadThreeFiles(int formatVersion) {
-    pair = Pair.in(folder, Way.ROWS, table -> table.formatVersion(formatVersion).property(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES, "1000"));
+    pair =
+        Pair.in(
+            folder,
+            Way.ROWS,
+            table ->
+                table
+                    .formatVersion(formatVersion)
+                    .property(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES, "1000"));
     for (int file = 0; file < 3; file++) {
-      pair.source.appendAll(IntStream.range(file * ROWS, (file + 1) * ROWS).mapToObj(id -> row(id, "eu", "a")).toList());
+      pair.source.appendAll(
+          IntStream.range(file * ROWS, (file + 1) * ROWS)
+              .mapToObj(id -> row(id, "eu", "a"))
+              .toList());
       pair.sync();
     }
     return locations(pair.target().dataFiles());
@@ -149,7 +165,12 @@ class UpkeepTest {
     if (mayWrite.complete(null)) {
       startCompacting();
     }
-    soon().until(() -> advance() && pair.target().deleteFiles().stream().allMatch(file -> file.content() == FileContent.POSITION_DELETES));
+    soon()
+        .until(
+            () ->
+                advance()
+                    && pair.target().deleteFiles().stream()
+                        .allMatch(file -> file.content() == FileContent.POSITION_DELETES));
     assertThat(pair.compactionFailures).isEmpty();
     pair.sync();
   }

@@ -1,13 +1,14 @@
 package io.icewake.sink.internal.replica;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
+import static io.icewake.sink.internal.options.ReplicaOptions.FORMAT_VERSION;
+import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
+
+import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
 import io.icewake.source.internal.base.Caller;
 import io.icewake.source.internal.base.Options;
-import static io.icewake.sink.internal.options.ReplicaOptions.FORMAT_VERSION;
-import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
-import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
-import io.icewake.sink.internal.options.Mode;
-import io.icewake.sink.internal.options.ReplicaOptions;
+
 /** The ways to keep a replica. */
 enum Way {
   ROWS,

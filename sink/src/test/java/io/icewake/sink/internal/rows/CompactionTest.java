@@ -7,11 +7,9 @@ import static io.icewake.testing.Rows.row;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icewake.sink.Replicas;
 import io.icewake.sink.Replication;
-import io.icewake.sink.internal.table.TableAddresses;
 import io.icewake.testing.SharedCluster;
 import io.icewake.testing.TestTable;
 import java.math.BigDecimal;
@@ -62,7 +60,11 @@ class CompactionTest {
     env.executeAsync();
     awaitEqual(source, target);
     // A compaction then outlives the metadata file that it was planned from.
-    TestTable.load(target).table().updateProperties().set(TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "2").commit();
+    TestTable.load(target)
+        .table()
+        .updateProperties()
+        .set(TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "2")
+        .commit();
 
     for (int round = 0; round < 2; round++) {
       source.upsert(row(1, "eu", "round " + round));

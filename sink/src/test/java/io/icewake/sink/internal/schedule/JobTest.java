@@ -1,5 +1,19 @@
 package io.icewake.sink.internal.schedule;
 
+import static io.icewake.sink.Replicas.awaitEqual;
+import static io.icewake.sink.Replicas.soon;
+import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_COMMITS;
+import static io.icewake.sink.internal.options.ReplicaOptions.INTERVAL;
+import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
+import static io.icewake.sink.internal.options.ReplicaOptions.ONCE;
+import static io.icewake.sink.internal.options.ReplicaOptions.RETRY_FOR;
+import static io.icewake.sink.internal.options.ReplicaOptions.STALL_TIMEOUT;
+import static io.icewake.testing.Rows.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
+
 import io.icewake.sink.HookedFileSystem;
 import io.icewake.sink.Replicas;
 import io.icewake.sink.internal.table.TableAddresses;
@@ -36,24 +50,13 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import static io.icewake.sink.Replicas.awaitEqual;
-import static io.icewake.sink.Replicas.soon;
-import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_COMMITS;
-import static io.icewake.sink.internal.options.ReplicaOptions.INTERVAL;
-import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
-import static io.icewake.sink.internal.options.ReplicaOptions.ONCE;
-import static io.icewake.sink.internal.options.ReplicaOptions.RETRY_FOR;
-import static io.icewake.sink.internal.options.ReplicaOptions.STALL_TIMEOUT;
-import static io.icewake.testing.Rows.row;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.awaitility.Awaitility.await;
+
 /** A job does the same on local threads and on Flink. */
 @Timeout(90)
 class JobTest implements JobListener {
   private static final int MORE_THAN_THREADS = 18;
-  private static final Options FOLLOWING = Options.by(Caller.FLAG).with(INTERVAL, Replicas.INTERVAL);
+  private static final Options FOLLOWING =
+      Options.by(Caller.FLAG).with(INTERVAL, Replicas.INTERVAL);
 
   @TempDir Path folder;
   private final CountDownLatch released = new CountDownLatch(1);
@@ -79,7 +82,8 @@ class JobTest implements JobListener {
     source.upsert(row(1, "eu", "b"), row(2, "us", "c"));
     Options once = FOLLOWING.with(ONCE, true);
 
-    start(venue, one("source", "files", once), one("source", "rows", once.with(MODE, "rows"))).get();
+    start(venue, one("source", "files", once), one("source", "rows", once.with(MODE, "rows")))
+        .get();
 
     assertThat(TestTable.load(folder.resolve("files")).rows()).isEqualTo(source.rows());
     assertThat(TestTable.load(folder.resolve("rows")).rows()).isEqualTo(source.rows());
@@ -93,7 +97,8 @@ class JobTest implements JobListener {
     TestTable sound = table("sound");
     Options once = FOLLOWING.with(ONCE, true).with(RETRY_FOR, Duration.ZERO);
 
-    Throwable failure = catchThrowable(start(venue, one("broken", "a", once), one("sound", "b", once))::get);
+    Throwable failure =
+        catchThrowable(start(venue, one("broken", "a", once), one("sound", "b", once))::get);
 
     assertThat(Faults.describe(failure)).contains(missing.toString());
     assertThat(TestTable.load(folder.resolve("b")).rows()).isEqualTo(sound.rows());
@@ -103,12 +108,16 @@ class JobTest implements JobListener {
   @EnumSource(Venue.class)
   void aRefusalInMidJobSpellsOptionsAsTheCallerDoes(Venue venue) throws Exception {
     TestTable source = table("source");
-    CompletableFuture<?> end = start(venue, one("source", "target", FOLLOWING.over(Options.by(Caller.METHOD))));
+    CompletableFuture<?> end =
+        start(venue, one("source", "target", FOLLOWING.over(Options.by(Caller.METHOD))));
     awaitEqual(source, folder.resolve("target"));
 
     TestTable.load(folder.resolve("target")).append(row(9, "eu", "the owner's"));
 
-    assertThat(Faults.refusal(catchThrowable(end::get))).get().asString().contains("Run with resync()");
+    assertThat(Faults.refusal(catchThrowable(end::get)))
+        .get()
+        .asString()
+        .contains("Run with resync()");
   }
 
   /** Half of them hang in the scheduler's threads, and half in the workers. */
@@ -154,7 +163,13 @@ class JobTest implements JobListener {
           }
         };
 
-    start(venue, one("source", "target", FOLLOWING.with(ONCE, true).with(STALL_TIMEOUT, Duration.ofSeconds(1)))).get();
+    start(
+            venue,
+            one(
+                "source",
+                "target",
+                FOLLOWING.with(ONCE, true).with(STALL_TIMEOUT, Duration.ofSeconds(1))))
+        .get();
 
     assertThat(first).isFalse();
     assertThat(TestTable.load(folder.resolve("target")).rows()).isEqualTo(source.rows());
@@ -167,11 +182,21 @@ class JobTest implements JobListener {
     HookedFileSystem.hook =
         path -> {
           if (path.endsWith(".parquet") && opened.getAndIncrement() == 0) {
-            await().pollInSameThread().pollInterval(Duration.ofMillis(20)).during(Duration.ofSeconds(2)).until(() -> Files.size(Path.of(path)) > 0);
+            await()
+                .pollInSameThread()
+                .pollInterval(Duration.ofMillis(20))
+                .during(Duration.ofSeconds(2))
+                .until(() -> Files.size(Path.of(path)) > 0);
           }
         };
 
-    start(Venue.LOCAL, one("source", "target", FOLLOWING.with(ONCE, true).with(STALL_TIMEOUT, Duration.ofSeconds(1)))).get();
+    start(
+            Venue.LOCAL,
+            one(
+                "source",
+                "target",
+                FOLLOWING.with(ONCE, true).with(STALL_TIMEOUT, Duration.ofSeconds(1))))
+        .get();
 
     assertThat(opened).hasValue(1);
   }
@@ -187,10 +212,17 @@ class JobTest implements JobListener {
           }
         };
 
-    try (Preflight preflight = Preflight.of(List.of(one("stuck", "a", FOLLOWING), one("sound", "b", FOLLOWING)))) {
-      assertThat(preflight.checked()).singleElement().matches(table -> table.tables().source().name().endsWith("sound"));
+    try (Preflight preflight =
+        Preflight.of(List.of(one("stuck", "a", FOLLOWING), one("sound", "b", FOLLOWING)))) {
+      assertThat(preflight.checked())
+          .singleElement()
+          .matches(table -> table.tables().source().name().endsWith("sound"));
     }
-    assertThatThrownBy(() -> Preflight.of(List.of(one("stuck", "a", FOLLOWING.with(STALL_TIMEOUT, Duration.ofSeconds(1))))))
+    assertThatThrownBy(
+            () ->
+                Preflight.of(
+                    List.of(
+                        one("stuck", "a", FOLLOWING.with(STALL_TIMEOUT, Duration.ofSeconds(1))))))
         .hasMessageContainingAll("stuck", "no progress for 1s");
   }
 
@@ -203,7 +235,8 @@ class JobTest implements JobListener {
     AppendFiles append = large.table().newAppend();
     // Each takes at least a thousand bytes of a plan, so together they are more than a small one.
     for (long i = 0; i < budget.largestPlan() / 64 / 1000; i++) {
-      append.appendFile(DataFiles.builder(large.table().spec()).copy(real).withPath(real.location() + i).build());
+      append.appendFile(
+          DataFiles.builder(large.table().spec()).copy(real).withPath(real.location() + i).build());
     }
     large.commit(append);
     Semaphore loading = new Semaphore(0);
@@ -232,7 +265,10 @@ class JobTest implements JobListener {
     TestTable first = table("shop/first");
     TableSelection shop =
         new TableSelection.Matching(
-            TableAddresses.folderOfTables(folder + "/shop"), "*", List.of(), TableAddresses.folderOfTables(folder + "/dr"));
+            TableAddresses.folderOfTables(folder + "/shop"),
+            "*",
+            List.of(),
+            TableAddresses.folderOfTables(folder + "/dr"));
     start(venue, new ReplicationSpec(shop, FOLLOWING.with(MODE, "rows").with(COMPACT_COMMITS, 1)));
     awaitEqual(first, folder.resolve("dr/first"));
 
@@ -240,7 +276,9 @@ class JobTest implements JobListener {
     awaitEqual(later, folder.resolve("dr/later"));
     later.upsert(row(1, "eu", "b"));
     awaitEqual(later, folder.resolve("dr/later"));
-    soon().untilAsserted(() -> assertThat(TestTable.load(folder.resolve("dr/later")).deleteFiles()).isEmpty());
+    soon()
+        .untilAsserted(
+            () -> assertThat(TestTable.load(folder.resolve("dr/later")).deleteFiles()).isEmpty());
     awaitEqual(later, folder.resolve("dr/later"));
 
     Files.move(folder.resolve("dr/first"), folder.resolve("dropped"));
@@ -253,10 +291,15 @@ class JobTest implements JobListener {
   void closesItsCatalogWhenItEnds(Venue venue) throws Exception {
     table("shop/orders");
     CatalogLoader catalog =
-        CatalogLoader.custom("lake", Map.of("warehouse", folder.toString()), TestTable.hadoop(), CountedCatalog.class.getName());
+        CatalogLoader.custom(
+            "lake",
+            Map.of("warehouse", folder.toString()),
+            TestTable.hadoop(),
+            CountedCatalog.class.getName());
     TablePair pair =
         new TablePair(
-            TableAddresses.inCatalog(catalog, TableIdentifier.of("shop", "orders")), TableAddresses.inCatalog(catalog, TableIdentifier.of("dr", "orders")));
+            TableAddresses.inCatalog(catalog, TableIdentifier.of("shop", "orders")),
+            TableAddresses.inCatalog(catalog, TableIdentifier.of("dr", "orders")));
     start(venue, new ReplicationSpec(new TableSelection.One(pair), FOLLOWING));
     awaitEqual(TestTable.load(folder.resolve("shop/orders")), folder.resolve("dr/orders"));
     assertThat(CountedCatalog.OPEN).hasValue(1);
@@ -287,7 +330,10 @@ class JobTest implements JobListener {
   }
 
   private ReplicationSpec one(String source, String target, Options options) {
-    TablePair pair = new TablePair(HookedFileSystem.address(folder.resolve(source)), HookedFileSystem.address(folder.resolve(target)));
+    TablePair pair =
+        new TablePair(
+            HookedFileSystem.address(folder.resolve(source)),
+            HookedFileSystem.address(folder.resolve(target)));
     return new ReplicationSpec(new TableSelection.One(pair), options);
   }
 

@@ -6,6 +6,7 @@ import io.icewake.testing.SharedCluster;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
 /** The two places where a job can run. */
 enum Venue {
   LOCAL {

@@ -1,6 +1,7 @@
 package io.icewake.source.internal.base;
 
 import java.util.List;
+
 /** Keeps something open until it is closed. */
 public interface Hold extends AutoCloseable {
   Hold NONE = () -> {};

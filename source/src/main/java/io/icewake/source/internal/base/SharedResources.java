@@ -16,6 +16,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+
 /** Catalogs or stores that are opened once for all their users, and closed after the last. */
 public final class SharedResources<K, V> {
   /** After this long, whoever is opening the resource is taken to hang. */
@@ -113,7 +114,8 @@ public final class SharedResources<K, V> {
       }
     } catch (Exception e) {
       // Its message could hold a secret.
-      LoggerFactory.getLogger(SharedResources.class).warn("Cannot close a {}", resource.getClass().getName());
+      LoggerFactory.getLogger(SharedResources.class)
+          .warn("Cannot close a {}", resource.getClass().getName());
     }
   }
 }

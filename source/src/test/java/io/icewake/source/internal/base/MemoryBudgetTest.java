@@ -1,4 +1,7 @@
 package io.icewake.source.internal.base;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.icewake.source.internal.base.MemoryBudget.Lease;
@@ -9,8 +12,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 class MemoryBudgetTest {
   private static final long MB = 1 << 20;
 
@@ -33,7 +35,9 @@ class MemoryBudgetTest {
 
   @Test
   void aPlanThatCouldNeverFitIsRefused() {
-    assertThatThrownBy(() -> budget.forPlan(0).join().charge(513 * MB, "orders")).isInstanceOf(Refusal.class).hasMessageContaining("Cannot plan orders");
+    assertThatThrownBy(() -> budget.forPlan(0).join().charge(513 * MB, "orders"))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining("Cannot plan orders");
   }
 
   @Test
@@ -62,7 +66,12 @@ class MemoryBudgetTest {
           ended.join().close();
         }
       }
-      long cached = IntStream.range(0, 50).mapToObj(cache::get).filter(Objects::nonNull).mapToLong(size -> size).sum();
+      long cached =
+          IntStream.range(0, 50)
+              .mapToObj(cache::get)
+              .filter(Objects::nonNull)
+              .mapToLong(size -> size)
+              .sum();
       assertThat(budget.leasedBytes() + cached).isLessThanOrEqualTo(864 * MB);
     }
   }
