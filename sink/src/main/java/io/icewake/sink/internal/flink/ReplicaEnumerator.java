@@ -155,10 +155,7 @@ final class ReplicaEnumerator implements SplitEnumerator<SourceSplit, NoState>, 
 
   private void admitGuests() {
     Set<Integer> readers = context.registeredReaders().keySet();
-    Optional<Work> guest;
-    while (!readers.isEmpty() && (guest = queue.nextGuest(readers.size())).isPresent()) {
-      send(
-          guest.get(),
+    for (Work guest : readers.isEmpty() ? List.<Work>of() : queue.guests(readers.size())) { send(guest,
           Collections.min(readers, Comparator.comparingLong(reader -> attemptsOf(reader).count())),
           true);
     }

@@ -13,7 +13,7 @@ public final class LocalWorkers implements WorkerPool, AutoCloseable {
   private final PieceExecutor executor = new PieceExecutor();
   private final ScheduledFuture<?> guests;
   private int busy;
-  private boolean closed;
+  
 
   public LocalWorkers(int parallelism) {
     this.parallelism = parallelism;
@@ -30,27 +30,24 @@ public final class LocalWorkers implements WorkerPool, AutoCloseable {
 
   @Override
   public void close() {
-    synchronized (this) {
-      closed = true;
-    }
     guests.cancel(false);
-    queue.close();
+ synchronized (this) { queue.close(); }
     executor.close();
   }
 
   private synchronized void assign() {
-    Optional<Work> next;
-    while (!closed && busy < parallelism && (next = queue.next()).isPresent()) {
+    while (busy < parallelism) {
+      Optional<Work> next = queue.next();
+      if (next.isEmpty()) {
+        return;
+      }
       busy++;
       start(next.get(), this::freeWorker);
     }
   }
 
   private synchronized void admitGuests() {
-    Optional<Work> guest;
-    while (!closed && (guest = queue.nextGuest(parallelism)).isPresent()) {
-      start(guest.get(), this::assign);
-    }
+    queue.guests(parallelism).forEach(guest -> start(guest, this::assign));
   }
 
   private synchronized void freeWorker() {

@@ -74,15 +74,17 @@ public final class WorkQueue {
     return take(Set.of());
   }
 
-  /** A piece to start although no worker is free, if one is due. */
-  public synchronized Optional<Work> nextGuest(int parallelism) {
+  /** The pieces to start now although no worker is free. */
+  public synchronized List<Work> guests(int parallelism) {
     long now = System.nanoTime();
-    long slow =
-        startNanos.values().stream().filter(start -> now - start > LONG_PIECE_NANOS).count();
+    long slow = startNanos.values().stream().filter(start -> now - start > LONG_PIECE_NANOS).count();
     // Each slow piece makes room for two, so that even hundreds of them are soon passed.
-    return slow == 0 || startNanos.size() >= parallelism + 2 * slow
-        ? Optional.empty()
-        : take(startNanos.keySet().stream().map(work -> work.lane).collect(Collectors.toSet()));
+    long room = slow == 0 ? 0 : parallelism + 2 * slow - startNanos.size();
+    return Stream.generate(() -> take(startNanos.keySet().stream().map(work -> work.lane).collect(Collectors.toSet())))
+        .limit(Math.max(0, room))
+        .takeWhile(Optional::isPresent)
+        .map(Optional::orElseThrow)
+        .toList();
   }
 
   public void finish(Work work, byte[] result) {

@@ -2,6 +2,7 @@ package io.icewake.source.internal.base;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -16,11 +17,11 @@ public final class Options implements Serializable {
 
   private final Caller caller;
   private final UUID submission;
-  private final TreeMap<String, Given> given;
+  private final Map<String, Given> given;
 
   private record Given(Object value, Caller caller) implements Serializable {}
 
-  private Options(Caller caller, UUID submission, TreeMap<String, Given> given) {
+  private Options(Caller caller, UUID submission, Map<String, Given> given) {
     this.caller = caller;
     this.submission = submission;
     this.given = given;
