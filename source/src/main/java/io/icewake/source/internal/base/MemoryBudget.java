@@ -185,6 +185,14 @@ public final class MemoryBudget {
       grant();
     }
 
+    /** Gives back all but what is kept of the plan. */
+    public void trimTo(long bytes) {
+      synchronized (MemoryBudget.this) {
+        used = Math.min(used, bytes);
+      }
+      trim();
+    }
+
     @Override
     public void close() {
       synchronized (MemoryBudget.this) {

@@ -3,6 +3,9 @@ package io.icewake.source.internal.base;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +55,7 @@ public final class SharedCache {
   @SuppressWarnings("unchecked") // A section's entries are its own.
   public final class Section<K, V> {
     private final ToLongFunction<V> heapBytes;
+    private final Map<K, Object> loading = new ConcurrentHashMap<>();
 
     private Section(ToLongFunction<V> heapBytes) {
       this.heapBytes = heapBytes;
@@ -73,6 +77,22 @@ public final class SharedCache {
       return first == null ? loaded : (V) first.value;
     }
 
+    /** For a costly value: those who want the same key, and no others, wait for one to load it. */
+    public V getOnce(K key, Supplier<V> loader) {
+      V known = get(key);
+      if (known != null) {
+        return known;
+      }
+      Object turn = loading.computeIfAbsent(key, absent -> new Object());
+      synchronized (turn) {
+        try {
+          return get(key, loader);
+        } finally {
+          loading.remove(key, turn);
+        }
+      }
+    }
+
     /** Also has a value that has grown weighed again. */
     public void put(K key, V value) {
       entries.put(new SectionKey(this, key), weigh(value));
@@ -80,6 +100,13 @@ public final class SharedCache {
 
     public void remove(K key) {
       entries.invalidate(new SectionKey(this, key));
+    }
+
+    public void removeIf(Predicate<K> unwanted) {
+      entries
+          .asMap()
+          .keySet()
+          .removeIf(each -> each.section == this && unwanted.test((K) each.key));
     }
 
     private Weighed weigh(V value) {

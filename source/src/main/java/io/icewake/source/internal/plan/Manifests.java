@@ -1,8 +1,8 @@
 package io.icewake.source.internal.plan;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.icewake.serializers.internal.PackedStats;
+import io.icewake.source.internal.base.MemoryBudget;
+import io.icewake.source.internal.base.SharedCache;
 import io.icewake.source.internal.file.ManifestEntries;
 import io.icewake.source.internal.file.ValueRange;
 import java.util.ArrayList;
@@ -17,7 +17,6 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -31,15 +30,16 @@ import org.apache.iceberg.types.Types.NestedField;
 
 /**
  * Reads one table's manifests for one plan. Manifests never change, so what is read again and again
- * stays in caches that all tables of the JVM share, bounded to a part of the heap.
+ * stays in caches that all tables of the JVM share.
  */
 final class Manifests {
-  private static final long HEAP = Runtime.getRuntime().maxMemory();
-  private static final Cache<Key, PackedManifest> DATA = cache(HEAP / 8, PackedManifest::heapBytes);
-  private static final Cache<Key, DeleteIndex> DELETES =
-      cache(HEAP / 8, index -> 200 + index.entries().stream().mapToLong(Entry::heapBytes).sum());
-  private static final Cache<Key, ManifestSummary> SUMMARIES =
-      cache(HEAP / 32, ManifestSummary::heapBytes);
+  private static final SharedCache.Section<Key, PackedManifest> DATA =
+      MemoryBudget.shared().cache(PackedManifest::heapBytes);
+  private static final SharedCache.Section<Key, DeleteIndex> DELETES =
+      MemoryBudget.shared()
+          .cache(index -> index.entries().stream().mapToLong(Entry::heapBytes).sum());
+  private static final SharedCache.Section<Key, ManifestSummary> SUMMARIES =
+      MemoryBudget.shared().cache(ManifestSummary::heapBytes);
 
   /** A manifest's entries inherit its sequence number. */
   record Identity(String location, long sequenceNumber) {
@@ -131,20 +131,22 @@ final class Manifests {
         detail,
         reader,
         (key, packed) -> {
-          SUMMARIES.asMap().putIfAbsent(key, packed.summary());
+          SUMMARIES.get(key, packed::summary);
           consumer.accept(packed);
         });
   }
 
   Optional<ManifestSummary> knownSummary(ManifestFile manifest, Detail detail) {
-    return Optional.ofNullable(SUMMARIES.getIfPresent(key(manifest, detail)));
+    return Optional.ofNullable(SUMMARIES.get(key(manifest, detail)));
   }
 
   /** The cache favours what was often used, so merged manifests would keep their successor out. */
   void forget(List<ManifestFile> manifests, Detail detail) {
-    List<Key> keys = manifests.stream().map(manifest -> key(manifest, detail)).toList();
-    DATA.invalidateAll(keys);
-    SUMMARIES.invalidateAll(keys);
+    for (ManifestFile manifest : manifests) {
+      Key key = key(manifest, detail);
+      DATA.remove(key);
+      SUMMARIES.remove(key);
+    }
   }
 
   Entry<DataFile> entry(DataFile file, Detail detail) {
@@ -225,30 +227,19 @@ final class Manifests {
         Identity.of(manifest), table.schema().schemaId(), table.schemas().size(), detail);
   }
 
-  /** Loads outside the cache's locks, so that one slow store holds up no other table. */
   private <V> void cached(
-      Cache<Key, V> cache,
+      SharedCache.Section<Key, V> cache,
       List<ManifestFile> manifests,
       Detail detail,
       Function<ManifestFile, V> loader,
       BiConsumer<Key, V> consumer) {
     ReadAhead.each(
         manifests,
-        manifest -> cache.getIfPresent(key(manifest, detail)),
+        manifest -> cache.get(key(manifest, detail)),
         loader,
         (manifest, value) -> {
           Key key = key(manifest, detail);
-          cache.asMap().putIfAbsent(key, value);
-          consumer.accept(key, value);
+          consumer.accept(key, cache.get(key, () -> value));
         });
-  }
-
-  private static <V> Cache<Key, V> cache(long maxBytes, ToLongFunction<V> heapBytes) {
-    return Caffeine.newBuilder()
-        .executor(Runnable::run)
-        .maximumWeight(maxBytes)
-        .<Key, V>weigher(
-            (key, value) -> (int) Math.min(Integer.MAX_VALUE, heapBytes.applyAsLong(value)))
-        .build();
   }
 }

@@ -1,13 +1,11 @@
 package io.icewake.source.internal.plan;
 
+import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.Threads;
 import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Queue;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -31,37 +29,25 @@ final class ReadAhead {
       Function<ManifestFile, @Nullable T> known,
       Function<ManifestFile, T> reader,
       BiConsumer<ManifestFile, T> consumer) {
-    // The threads of Iceberg's shared pool would keep the class loader of the first job to use it.
-    ExecutorService threads = Executors.newCachedThreadPool();
+
     Queue<FutureTask<T>> ahead = new ArrayDeque<>();
     Iterator<ManifestFile> unread = manifests.iterator();
     long bytes = 0;
-    try {
-      for (ManifestFile manifest : manifests) {
-        while (unread.hasNext() && ahead.size() < MAX_MANIFESTS && bytes < MAX_BYTES) {
-          ManifestFile next = unread.next();
-          T result = known.apply(next);
-          FutureTask<T> task = new FutureTask<>(() -> result != null ? result : reader.apply(next));
-          if (result == null && !ahead.isEmpty()) {
-            threads.execute(task);
-          }
-          ahead.add(task);
-          bytes += next.length();
+    for (ManifestFile manifest : manifests) {
+      while (unread.hasNext() && ahead.size() < MAX_MANIFESTS && bytes < MAX_BYTES) {
+        ManifestFile next = unread.next();
+        T result = known.apply(next);
+        FutureTask<T> task = new FutureTask<>(() -> result != null ? result : reader.apply(next));
+        if (result == null && !ahead.isEmpty()) {
+          Threads.io().execute(task);
         }
-        FutureTask<T> due = ahead.remove();
-        due.run(); // Does nothing if a thread has begun it.
-        consumer.accept(manifest, due.get());
-        bytes -= manifest.length();
+        ahead.add(task);
+        bytes += next.length();
       }
-    } catch (ExecutionException e) {
-      throw e.getCause() instanceof RuntimeException cause
-          ? cause
-          : new IllegalStateException(e.getCause());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CancellationException("Stopped while planning");
-    } finally {
-      threads.shutdown();
+      FutureTask<T> due = ahead.remove();
+      due.run(); // Does nothing if a thread has begun it.
+      consumer.accept(manifest, Faults.await(due));
+      bytes -= manifest.length();
     }
   }
 }

@@ -3,6 +3,7 @@ package io.icewake.source.internal.read;
 import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.serializers.internal.KeyDeleteTask;
 import io.icewake.serializers.internal.TwinTask;
+import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.file.StoredFile;
 import java.util.BitSet;
 import java.util.List;
@@ -36,6 +37,9 @@ import org.jspecify.annotations.Nullable;
  * the next call on its iterator, {@code hasNext} included.
  */
 public final class ChangeReader {
+  /** Generous, since a pass for several tasks must not be what makes an index too large. */
+  private static final int BYTES_PER_INDEXED_KEY = 96;
+
   private final FileIO io;
   private final ReadSpec spec;
   private final DeadRows deadRows;
@@ -122,12 +126,11 @@ public final class ChangeReader {
   /** As many of the later tasks as one pass can take along in {@code bytes} of heap. */
   public static List<DataChangeTask> affordable(
       DataChangeTask task, List<DataChangeTask> later, long bytes) {
-    long heap = Runtime.getRuntime().maxMemory();
+    long maxKeys = MemoryBudget.shared().leastCached() / BYTES_PER_INDEXED_KEY;
     // Each takes three bit sets of the file's rows.
     return later.stream()
         .limit(bytes / (1 + Math.max(0, task.file().recordCount()) * 3 / Byte.SIZE))
-        .takeWhile(
-            each -> keyCount(task.deletesBefore()) + keyCount(each.deletesAfter()) < heap / 512)
+        .takeWhile(each -> keyCount(task.deletesBefore()) + keyCount(each.deletesAfter()) < maxKeys)
         .toList();
   }
 

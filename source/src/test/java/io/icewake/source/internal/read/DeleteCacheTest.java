@@ -4,6 +4,7 @@ import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.testing.TestTable;
 import java.nio.file.Path;
@@ -38,7 +39,7 @@ class DeleteCacheTest {
     deleteKeys(0);
     table.positionDelete(row -> row.get(0).equals(3_999));
     DataFile file = table.dataFiles().get(0);
-    DeleteCache cache = new DeleteCache(1 << 20);
+    DeleteCache cache = new DeleteCache(new MemoryBudget(4 << 20));
     reader(table.table().io(), cache).deadPositions(file, table.deleteFiles());
     List<DeleteFile> known = table.deleteFiles();
     deleteKeys(1);
@@ -54,7 +55,7 @@ class DeleteCacheTest {
     IntStream.range(0, 4).forEach(this::deleteKeys);
     DataFile file = table.dataFiles().get(0);
     List<DeleteFile> deletes = table.deleteFiles();
-    ChangeReader reader = reader(table.table().io(), new DeleteCache(32_000));
+    ChangeReader reader = reader(table.table().io(), new DeleteCache(new MemoryBudget(128_000)));
 
     for (int first : new int[] {0, 1, 2, 0}) {
       assertThat(reader.deadPositions(file, deletes.subList(first, first + 2)).cardinality())
@@ -68,7 +69,7 @@ class DeleteCacheTest {
   @Test
   void longKeysCountByTheirBytes() {
     table.equalityDelete(List.of("data"), row("a".repeat(30_000)), row("z"));
-    ChangeReader reader = reader(table.table().io(), new DeleteCache(32_000));
+    ChangeReader reader = reader(table.table().io(), new DeleteCache(new MemoryBudget(128_000)));
 
     assertThatThrownBy(() -> reader.deadPositions(table.dataFiles().get(0), table.deleteFiles()))
         .isInstanceOf(Refusal.class);
@@ -79,7 +80,7 @@ class DeleteCacheTest {
     IntStream.range(0, 8).forEach(this::deleteKeys);
     DataFile file = table.dataFiles().get(0);
     List<DeleteFile> deletes = table.deleteFiles();
-    DeleteCache cache = new DeleteCache(1 << 20);
+    DeleteCache cache = new DeleteCache(new MemoryBudget(4 << 20));
     ExecutorService threads = Executors.newFixedThreadPool(4);
     List<CompletableFuture<Long>> counts = new ArrayList<>();
     for (int files = 1; files <= deletes.size(); files++) {

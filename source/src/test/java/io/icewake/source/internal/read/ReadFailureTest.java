@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icewake.serializers.internal.DataChangeTask;
+import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.file.ReadFailure;
 import io.icewake.testing.Rows;
@@ -98,7 +99,8 @@ class ReadFailureTest {
   private static void assertFailsNaming(TestTable table, DataChangeTask task, ContentFile<?> file) {
     Table source = table.table();
     ChangeReader reader =
-        new ChangeReader(source.io(), Changes.wholeRows(source), new DeleteCache(1 << 20));
+        new ChangeReader(
+            source.io(), Changes.wholeRows(source), new DeleteCache(new MemoryBudget(4 << 20)));
     assertThatThrownBy(() -> Changes.list(source.schema(), reader.inserts(task)))
         .isInstanceOf(ReadFailure.class)
         .hasMessageStartingWith("Cannot read " + file.location());

@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 /** Reads splits on the fetcher thread, so that barriers pass while a file is being opened. */
 final class BatchFetcher implements SplitReader<Batch, ChangeSplit> {
   private final ReaderTable table;
-  private final DeletedRowCache foresight;
+  private final DeletedRowCache deletedRows;
   private final Buckets buckets;
   private final Queue<ChangeSplit> waiting = new PriorityQueue<>(ChangeSplit.ORDER);
   private @Nullable SplitCursor cursor;
 
-  BatchFetcher(ChangelogSpec spec, ReaderTable table, DeletedRowCache foresight) {
-    this.foresight = foresight;
+  BatchFetcher(ChangelogSpec spec, ReaderTable table, DeletedRowCache deletedRows) {
+    this.deletedRows = deletedRows;
     this.table = table;
     this.buckets = new Buckets(spec);
   }
@@ -40,7 +40,7 @@ final class BatchFetcher implements SplitReader<Batch, ChangeSplit> {
       if (split == null) {
         return fetched.build();
       }
-      cursor = new SplitCursor(split, table.readerFor(split), foresight);
+      cursor = new SplitCursor(split, table.readerFor(split), deletedRows);
     }
     fetched.add(cursor.split(), next(cursor));
     if (cursor.isFinished()) {

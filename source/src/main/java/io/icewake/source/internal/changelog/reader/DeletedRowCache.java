@@ -1,21 +1,23 @@
 package io.icewake.source.internal.changelog.reader;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.icewake.serializers.internal.DataChangeTask;
+import io.icewake.source.internal.base.MemoryBudget;
+import io.icewake.source.internal.base.MemoryBudget.Lease;
+import io.icewake.source.internal.base.SharedCache;
 import io.icewake.source.internal.changelog.rows.RowEncoder;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
 import io.icewake.source.internal.changelog.split.Signal;
 import io.icewake.source.internal.plan.Partition;
 import io.icewake.source.internal.read.ChangeReader;
 import io.icewake.source.internal.read.DeleteId;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -34,21 +36,14 @@ import org.slf4j.LoggerFactory;
  * <p>It is only a cache: a task gives the same rows in the same order with or without it.
  */
 final class DeletedRowCache {
-  private static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 8;
+
   private static final int BYTES_PER_ROW = 24;
   private static final int BYTES_PER_DELETE_FILE = 40;
 
-  // Rows whose task went to another JVM are never asked for.
-  private static final Cache<Key, Rows> FORESEEN =
-      Caffeine.newBuilder()
-          .executor(Runnable::run)
-          .expireAfterWrite(Duration.ofMinutes(10))
-          .maximumWeight(MAX_BYTES)
-          .<Key, Rows>weigher(
-              (key, rows) -> (int) Math.min(Integer.MAX_VALUE, key.bytes() + rows.bytes))
-          .build();
+  private static final SharedCache.Section<Key, Rows> FORESEEN =
+      MemoryBudget.shared().cache(rows -> rows.bytes + rows.keyBytes);
 
-  // The passes under way share as much again, half for their rows and half for their bit sets.
+  // The passes under way together take no more than one piece of work may.
   private static final AtomicInteger READERS = new AtomicInteger();
 
   private final UUID sourceId;
@@ -79,6 +74,7 @@ final class DeletedRowCache {
   private static final class Rows {
     private final List<byte[]> rows = new ArrayList<>();
     private long bytes;
+    private long keyBytes;
   }
 
   DeletedRowCache(UUID sourceId, ChangelogSpec spec) {
@@ -100,28 +96,52 @@ final class DeletedRowCache {
     }
     List<DataChangeTask> expected =
         Objects.requireNonNullElse(upcoming.remove(Range.of(task)), List.of());
-    Rows foreseen = FORESEEN.asMap().remove(key(task, tableVersion));
+    Key key = key(task, tableVersion);
+    Rows foreseen = FORESEEN.get(key);
     if (foreseen != null) {
+      FORESEEN.remove(key);
       return CloseableIterable.transform(CloseableIterable.withNoopClose(foreseen.rows), this::row);
     }
-    long share = MAX_BYTES / 2 / Math.max(1, READERS.get());
-    List<DataChangeTask> later = ChangeReader.affordable(task, expected, share);
+    Optional<Lease> lease = expected.isEmpty() ? Optional.empty() : spareMemory();
+    return lease
+        .flatMap(memory -> readAhead(task, expected, reader, tableVersion, memory))
+        .orElseGet(() -> reader.deletes(task));
+  }
+
+  void close() {
+    READERS.decrementAndGet();
+    FORESEEN.removeIf(key -> key.sourceId.equals(sourceId));
+  }
+
+  /** Reading ahead only saves time, so it waits for no room. */
+  private static Optional<Lease> spareMemory() {
+    MemoryBudget budget = MemoryBudget.shared();
+    CompletableFuture<Lease> lease =
+        budget.forWork(0, budget.largestWork() / Math.max(1, READERS.get()));
+    return lease.cancel(false) ? Optional.empty() : Optional.of(lease.join());
+  }
+
+  /** Takes over the lease. Half of it is for the rows, and half for their bit sets. */
+  private Optional<CloseableIterable<RowData>> readAhead(
+      DataChangeTask task,
+      List<DataChangeTask> expected,
+      ChangeReader reader,
+      int tableVersion,
+      Lease lease) {
+    long half = lease.bytes() / 2;
+    List<DataChangeTask> later = ChangeReader.affordable(task, expected, half);
     if (!later.isEmpty()) {
       try {
-        Pass pass = new Pass(later, tableVersion, share);
-        return pass.around(reader.deletes(task, later, pass::collect));
+        Pass pass = new Pass(later, tableVersion, half);
+        return Optional.of(pass.around(reader.deletes(task, later, pass::collect), lease));
       } catch (RuntimeException e) {
         // The fault may lie with the delete files of a later commit.
         LoggerFactory.getLogger(DeletedRowCache.class)
             .debug("Cannot read ahead in {}", task.location(), e);
       }
     }
-    return reader.deletes(task);
-  }
-
-  void close() {
-    READERS.decrementAndGet();
-    FORESEEN.asMap().keySet().removeIf(key -> key.sourceId.equals(sourceId));
+    lease.close();
+    return Optional.empty();
   }
 
   private RowData row(byte[] bytes) {
@@ -156,7 +176,7 @@ final class DeletedRowCache {
     }
 
     /** The same rows. What was collected is whole only once they have ended. */
-    CloseableIterable<RowData> around(CloseableIterator<RowData> rows) {
+    CloseableIterable<RowData> around(CloseableIterator<RowData> rows, Lease lease) {
       Iterator<RowData> publishing =
           new Iterator<>() {
             @Override
@@ -173,7 +193,13 @@ final class DeletedRowCache {
               return rows.next();
             }
           };
-      return CloseableIterable.combine(() -> publishing, rows);
+      return CloseableIterable.combine(
+          () -> publishing,
+          () -> {
+            try (lease) {
+              rows.close();
+            }
+          });
     }
 
     void collect(RowData row, int task) {
@@ -193,7 +219,10 @@ final class DeletedRowCache {
 
     private void publish() {
       for (int task = 0; task < collected.size(); task++) {
-        FORESEEN.put(key(later.get(task), tableVersion), collected.get(task));
+        Key key = key(later.get(task), tableVersion);
+        Rows rows = collected.get(task);
+        rows.keyBytes = key.bytes();
+        FORESEEN.put(key, rows);
       }
       collected.clear();
     }

@@ -23,14 +23,14 @@ final class SplitCursor implements AutoCloseable {
 
   private final ChangeSplit split;
   private final ChangeReader reader;
-  private final DeletedRowCache foresight;
+  private final DeletedRowCache deletedRows;
   private int pass;
   private long rowsRead;
   private @Nullable CloseableIterable<RowData> source;
   private Iterator<RowData> rows = Collections.emptyIterator();
 
-  SplitCursor(ChangeSplit split, ChangeReader reader, DeletedRowCache foresight) {
-    this.foresight = foresight;
+  SplitCursor(ChangeSplit split, ChangeReader reader, DeletedRowCache deletedRows) {
+    this.deletedRows = deletedRows;
     this.split = split;
     this.reader = reader;
     this.pass = split.offset().pass();
@@ -88,7 +88,7 @@ final class SplitCursor implements AutoCloseable {
       source =
           isInsertPass()
               ? reader.inserts(data)
-              : foresight.deletes(data, reader, split.tableVersion());
+              : deletedRows.deletes(data, reader, split.tableVersion());
     } else if (task instanceof TwinTask search) {
       List<Twins> found = isInsertPass() ? reader.twins(search) : List.of();
       source =
