@@ -14,16 +14,20 @@ import static io.icewake.source.internal.changelog.spec.ChangelogOptions.START_S
 import static io.icewake.source.internal.changelog.spec.ChangelogOptions.START_TAG;
 import static io.icewake.source.internal.changelog.spec.ChangelogOptions.STREAMING;
 
+import io.icewake.source.internal.base.Caller;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.changelog.ChangelogTopology;
+import io.icewake.source.internal.changelog.spec.Callers;
 import io.icewake.source.internal.changelog.spec.ChangelogRequest;
 import io.icewake.source.internal.changelog.spec.MetadataColumn;
 import io.icewake.source.internal.changelog.spec.RowShape;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
@@ -57,6 +61,7 @@ public final class IcewakeSource {
   /** The methods that Iceberg's own sources have too mean what they mean there. */
   public static final class Builder {
     private final Map<String, String> options = new LinkedHashMap<>();
+    private final Set<String> givenByKey = new HashSet<>();
     private @Nullable TableLoader loader;
     private @Nullable StreamExecutionEnvironment environment;
     private @Nullable String uidPrefix;
@@ -189,11 +194,12 @@ public final class IcewakeSource {
     /** Sets an option by its name in SQL. */
     public Builder set(String option, String value) {
       options.put(option, value);
+      givenByKey.add(option);
       return this;
     }
 
     public Builder setAll(Map<String, String> values) {
-      options.putAll(values);
+      values.forEach(this::set);
       return this;
     }
 
@@ -217,12 +223,21 @@ public final class IcewakeSource {
       }
       return ChangelogTopology.byKey(
           env,
-          new ChangelogRequest(loader, options, projection, key, filter, metadata),
+          new ChangelogRequest(
+              loader,
+              options,
+              new Callers(Caller.METHOD, Set.copyOf(givenByKey)),
+              projection,
+              key,
+              filter,
+              metadata),
           role -> Optional.ofNullable(uidPrefix).map(prefix -> prefix + "-" + role));
     }
 
     private Builder set(ConfigOption<?> option, Object value) {
-      return set(option.key(), value.toString());
+      options.put(option.key(), value.toString());
+      givenByKey.remove(option.key());
+      return this;
     }
   }
 }

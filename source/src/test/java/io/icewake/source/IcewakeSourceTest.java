@@ -225,6 +225,15 @@ class IcewakeSourceTest {
                     .changelog(Changelog.UPSERT)
                     .tableLoader(TestTable.at(folder.resolve("keyless")).noKey().create().loader()),
             "upsert changelog without a key"),
+        refusal(source -> source.monitorInterval(Duration.ZERO), "monitorInterval()"),
+        refusal(source -> source.endSnapshotId(42), "Give endSnapshotId() one"),
+        refusal(
+            source -> source.startSnapshotId(1).startTag("c"),
+            "both startSnapshotId() and startTag()"),
+        refusal(
+            source -> source.startSnapshotId(1).set("start-tag", "c"),
+            "both startSnapshotId() and 'start-tag'"),
+        refusal(source -> source.key("id").project("data"), "add it to project()"),
         refusal(source -> source.pin("main"), "Cannot pin as 'main'"),
         refusal(
             source ->

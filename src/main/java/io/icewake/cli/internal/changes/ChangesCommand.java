@@ -6,8 +6,10 @@ import io.icewake.sink.internal.filter.Where;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.source.Changelog;
 import io.icewake.source.internal.base.Columns;
+import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.changelog.ChangelogTopology;
+import io.icewake.source.internal.changelog.spec.Callers;
 import io.icewake.source.internal.changelog.spec.ChangelogOptions;
 import io.icewake.source.internal.changelog.spec.ChangelogRequest;
 import io.icewake.source.internal.changelog.spec.MetadataColumn;
@@ -55,6 +57,10 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init")
 public final class ChangesCommand implements Callable<Integer> {
   private static final int MAX_PARALLELISM = 128;
+  private static final int MAX_DEFAULT_PARALLELISM = 8;
+
+  /** A row group of Iceberg's default size, and a decoded page, which large rows make as large. */
+  private static final long READER_BYTES = 256L << 20;
 
   @Spec CommandSpec command;
 
@@ -125,8 +131,9 @@ public final class ChangesCommand implements Callable<Integer> {
   @Option(
       names = "--parallelism",
       paramLabel = "N",
-      description = "The number of readers. Default: one for each core, up to 8.")
-  int parallelism = Math.min(8, Runtime.getRuntime().availableProcessors());
+      description =
+          "The number of readers. Default: one for each core and 512 MB of heap, up to 8.")
+  int parallelism = defaultParallelism();
 
   @Mixin ConfigFileFlag config;
 
@@ -147,6 +154,7 @@ public final class ChangesCommand implements Callable<Integer> {
             new ChangelogRequest(
                 address.loader(),
                 options(),
+                Callers.COMMAND_LINE,
                 current -> selected,
                 key,
                 filter,
@@ -165,6 +173,12 @@ public final class ChangesCommand implements Callable<Integer> {
       }
     }
     return 0;
+  }
+
+  private static int defaultParallelism() {
+    int fitting = Math.round((float) MemoryBudget.shared().largestPlan() / READER_BYTES);
+    int cores = Runtime.getRuntime().availableProcessors();
+    return Math.max(1, Math.min(MAX_DEFAULT_PARALLELISM, Math.min(cores, fitting)));
   }
 
   /** A column that is added while following must not go unseen, unless the user chose others. */
@@ -197,30 +211,21 @@ public final class ChangesCommand implements Callable<Integer> {
     if (follow && toSnapshot != null) {
       throw new Refusal("Cannot both --follow and end at --to-snapshot: give one");
     }
-    if (interval.toMillis() < 1) {
-      throw new Refusal("Cannot poll without a pause: give an --interval of 1ms or more");
-    }
+
     if (!Flink.isEmbedded()) {
       throw new Refusal(
           "Cannot print changes from a cluster: run icewake itself, or use the SQL connector");
     }
   }
 
-  private Schema schema(TableAddress address) {
-    Schema schema;
+  private static Schema schema(TableAddress address) {
     try {
-      schema = address.load().schema();
+      return address.load().schema();
     } catch (NoSuchTableException e) {
       throw new Refusal(
           "Cannot find table %s. Check the folder, or the name and its catalog's settings",
           address.name());
     }
-    if (changelog == Changelog.UPSERT && key.isEmpty() && schema.identifierFieldIds().isEmpty()) {
-      throw new Refusal(
-          "Cannot print an upsert changelog without a key: %s has no identifier fields. Give --key, or --changelog full",
-          address.name());
-    }
-    return schema;
   }
 
   private Map<String, String> options() {
@@ -246,6 +251,7 @@ public final class ChangesCommand implements Callable<Integer> {
     if (branch != null) {
       options.put(ChangelogOptions.BRANCH.key(), branch);
     }
+    options.put(ChangelogOptions.READ_PARALLELISM.key(), String.valueOf(parallelism));
     if (!follow) {
       options.put(ChangelogOptions.MAX_ALLOWED_PLANNING_FAILURES.key(), "3");
     }

@@ -241,6 +241,10 @@ class ChangesCommandTest {
       value = {
         "--from-snapshot 42 | Cannot find snapshot 42",
         "--to-snapshot 42 | Cannot find snapshot 42",
+        "--from-snapshot 42 | Give --from-snapshot one",
+        "--to-snapshot 42 | Give --to-snapshot one",
+        "--interval 0 | set --interval to 1 ms",
+        "--key id --columns data | add it to --columns",
         "--branch nope | Cannot find branch 'nope'",
         "--columns id,nope | 'nope'",
         "--key nope | 'nope'",

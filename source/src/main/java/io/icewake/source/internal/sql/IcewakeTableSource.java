@@ -3,6 +3,7 @@ package io.icewake.source.internal.sql;
 import io.icewake.source.Changelog;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.changelog.ChangelogTopology;
+import io.icewake.source.internal.changelog.spec.Callers;
 import io.icewake.source.internal.changelog.spec.ChangelogOptions;
 import io.icewake.source.internal.changelog.spec.ChangelogRequest;
 import io.icewake.source.internal.changelog.spec.MetadataColumn;
@@ -52,7 +53,8 @@ final class IcewakeTableSource
 
   @Override
   public ChangelogMode getChangelogMode() {
-    if (ChangelogOptions.parse(options.changelogOptions()).get(ChangelogOptions.CHANGELOG)
+    if (ChangelogOptions.parse(options.changelogOptions(), Callers.SQL)
+            .get(ChangelogOptions.CHANGELOG)
         == Changelog.FULL) {
       return ChangelogMode.all();
     }
@@ -76,6 +78,7 @@ final class IcewakeTableSource
         new ChangelogRequest(
             options.loader(),
             options.changelogOptions(),
+            Callers.SQL,
             table -> DeclaredColumns.select(table, wanted),
             key,
             filter,

@@ -2,7 +2,6 @@ package io.icewake.source.internal.changelog.reader;
 
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
-import io.icewake.source.internal.changelog.spec.Stop;
 import io.icewake.source.internal.changelog.split.ChangeSplit;
 import io.icewake.source.internal.changelog.split.Signal;
 import io.icewake.source.internal.changelog.split.WindowHeader;
@@ -30,8 +29,9 @@ import org.jspecify.annotations.Nullable;
 public final class ChangelogReader
     extends SingleThreadMultiplexSourceReaderBase<
         Batch, byte[], ChangeSplit, ChangelogReader.Progress> {
+  private final ChangelogSpec spec;
   private final ReaderTable table;
-  private final DeletedRowCache foresight;
+  private final DeletedRowCache deletedRows;
   private final int layout;
   private final Map<String, Progress> unfinished = new ConcurrentHashMap<>();
   private final AtomicLong fetchLagMillis;
@@ -60,18 +60,19 @@ public final class ChangelogReader
       ChangelogSpec spec,
       SourceReaderContext context,
       ReaderTable table,
-      DeletedRowCache foresight,
+      DeletedRowCache deletedRows,
       AtomicLong fetchLagMillis) {
     super(
-        () -> new BatchFetcher(spec, table, foresight),
+        () -> new BatchFetcher(spec, table, deletedRows),
         (batch, output, progress) -> {
           emit(batch, output, progress, context.metricGroup().getIOMetricGroup());
           fetchLagMillis.set(System.currentTimeMillis() - progress.split.stamp().commitMillis());
         },
         context.getConfiguration(),
         context);
+    this.spec = spec;
     this.table = table;
-    this.foresight = foresight;
+    this.deletedRows = deletedRows;
     this.layout = spec.layout();
     this.fetchLagMillis = fetchLagMillis;
   }
@@ -103,7 +104,7 @@ public final class ChangelogReader
       // Flink's own wrappers say only that the fetcher failed.
       Optional<Refusal> refusal = ExceptionUtils.findThrowable(e, Refusal.class);
       throw refusal.isPresent()
-          ? Stop.because(refusal.get())
+          ? spec.stop(refusal.get())
           : ExceptionUtils.findThrowable(e, IOException.class).orElseThrow(() -> e);
     }
   }
@@ -111,7 +112,7 @@ public final class ChangelogReader
   @Override
   public void handleSourceEvents(SourceEvent event) {
     if (event instanceof Signal.Upcoming upcoming) {
-      foresight.expect(upcoming);
+      deletedRows.expect(upcoming);
     } else {
       emittedWindow = ((Signal.Emitted) event).windowNumber();
       emitWatermark();
@@ -123,7 +124,7 @@ public final class ChangelogReader
     try (table) {
       super.close();
     } finally {
-      foresight.close();
+      deletedRows.close();
     }
   }
 

@@ -3,6 +3,7 @@ package io.icewake.source.internal.changelog.spec;
 import static org.apache.flink.configuration.ConfigOptions.key;
 
 import io.icewake.source.Changelog;
+import io.icewake.source.internal.base.Mention;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.base.Spelling;
 import java.time.Duration;
@@ -14,7 +15,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.flink.source.StreamingStartingStrategy;
 
-/** The options of the changelog, declared once for the builder, SQL and the manual. */
+/** The options of the changelog, declared once for the builder, SQL, the command and the manual. */
 public final class ChangelogOptions {
   public static final ConfigOption<Changelog> CHANGELOG =
       key("changelog")
@@ -111,34 +112,67 @@ public final class ChangelogOptions {
           .withDescription(
               "How many catalog or storage faults in a row are retried before the job fails. -1 is no limit.");
 
-  public static final List<ConfigOption<?>> ALL =
+  public static final List<OptionNames> NAMES =
       List.of(
-          CHANGELOG,
-          STREAMING,
-          STARTING_STRATEGY,
-          START_SNAPSHOT_ID,
-          START_TAG,
-          START_SNAPSHOT_TIMESTAMP,
-          END_SNAPSHOT_ID,
-          END_TAG,
-          BRANCH,
-          MONITOR_INTERVAL,
-          NET_CHANGES,
-          MAX_PLANNING_SNAPSHOT_COUNT,
-          SKIP_COMPACTIONS,
-          PIN,
-          SPLIT_SIZE,
-          READ_PARALLELISM,
-          MAX_ALLOWED_PLANNING_FAILURES);
+          new OptionNames(CHANGELOG, "changelog", "--changelog"),
+          new OptionNames(STREAMING, "streaming", "--follow"),
+          new OptionNames(STARTING_STRATEGY, "streamingStartingStrategy", null),
+          new OptionNames(START_SNAPSHOT_ID, "startSnapshotId", "--from-snapshot"),
+          new OptionNames(START_TAG, "startTag", null),
+          new OptionNames(START_SNAPSHOT_TIMESTAMP, "startSnapshotTimestamp", null),
+          new OptionNames(END_SNAPSHOT_ID, "endSnapshotId", "--to-snapshot"),
+          new OptionNames(END_TAG, "endTag", null),
+          new OptionNames(BRANCH, "branch", "--branch"),
+          new OptionNames(MONITOR_INTERVAL, "monitorInterval", "--interval"),
+          new OptionNames(NET_CHANGES, "netChanges", "--net"),
+          new OptionNames(MAX_PLANNING_SNAPSHOT_COUNT, null, null),
+          new OptionNames(SKIP_COMPACTIONS, "neverSkipCompactions", "--read-compactions"),
+          new OptionNames(PIN, "pin", null),
+          new OptionNames(SPLIT_SIZE, null, null),
+          new OptionNames(READ_PARALLELISM, null, "--parallelism"),
+          new OptionNames(MAX_ALLOWED_PLANNING_FAILURES, null, null));
+
+  public static final List<ConfigOption<?>> ALL =
+      NAMES.stream().<ConfigOption<?>>map(OptionNames::option).toList();
+
+  // The key and the columns are no options in SQL, which has them in the table's declaration.
+  static final Mention KEY = new Mention("key", "--key", "a PRIMARY KEY", "key()");
+  static final Mention COLUMNS =
+      new Mention("columns", "--columns", "the table's columns", "project()");
+  static final Mention FULL_CHANGELOG =
+      new Mention(CHANGELOG.key(), "--changelog full", "'changelog' = 'full'", "changelog(FULL)");
 
   private ChangelogOptions() {}
+
+  /** An option for a {@link Refusal}, which {@link Callers} spells. */
+  public static Mention mention(ConfigOption<?> option) {
+    return NAMES.get(ALL.indexOf(option)).mention();
+  }
+
+  /** The same, where a builder's caller is told the key beside the method. */
+  static Mention mentionWithKey(ConfigOption<?> option) {
+    Mention plain = mention(option);
+    return new Mention(
+        plain.option(),
+        plain.asFlag(),
+        plain.asKey(),
+        plain.asKey() + " (" + plain.asMethod() + ")");
+  }
 
   public static List<String> keys() {
     return ALL.stream().map(ConfigOption::key).toList();
   }
 
   /** Refuses unknown keys and values that cannot be used. */
-  public static Configuration parse(Map<String, String> typed) {
+  public static Configuration parse(Map<String, String> typed, Callers callers) {
+    try {
+      return parse(typed);
+    } catch (Refusal refusal) {
+      throw callers.spell(refusal);
+    }
+  }
+
+  private static Configuration parse(Map<String, String> typed) {
     Configuration options = new Configuration();
     typed.forEach(
         (key, value) -> {
@@ -153,7 +187,8 @@ public final class ChangelogOptions {
           try {
             options.get(option);
           } catch (IllegalArgumentException e) {
-            throw new Refusal("Cannot use '%s' for option '%s': %s", value, key, expectation(e));
+            throw new Refusal(
+                "Cannot use '%s' for option %s: %s", value, mention(option), expectation(e));
           }
         });
     requireAtLeast(options, MAX_PLANNING_SNAPSHOT_COUNT, 1);
@@ -162,7 +197,7 @@ public final class ChangelogOptions {
     requireAtLeast(options, MAX_ALLOWED_PLANNING_FAILURES, -1);
     if (options.get(MONITOR_INTERVAL).toMillis() < 1) {
       throw new Refusal(
-          "Cannot poll without a pause: set '%s' to 1 ms or more", MONITOR_INTERVAL.key());
+          "Cannot poll without a pause: set %s to 1 ms or more", mentionWithKey(MONITOR_INTERVAL));
     }
     return options;
   }
@@ -188,7 +223,7 @@ public final class ChangelogOptions {
     Number value = options.get(option);
     if (value != null && value.longValue() < least) {
       throw new Refusal(
-          "Cannot use %s for option '%s': the least is %d", value, option.key(), least);
+          "Cannot use %s for option %s: the least is %d", value, mention(option), least);
     }
   }
 }

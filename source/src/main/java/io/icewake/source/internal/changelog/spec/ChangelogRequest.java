@@ -19,6 +19,7 @@ import org.apache.iceberg.flink.TableLoader;
 public record ChangelogRequest(
     TableLoader loader,
     Map<String, String> options,
+    Callers callers,
     UnaryOperator<Schema> projection,
     List<String> key,
     Expression filter,
@@ -30,10 +31,11 @@ public record ChangelogRequest(
   public ChangelogRequest(
       TableLoader loader,
       Map<String, String> options,
+      Callers callers,
       UnaryOperator<Schema> projection,
       List<String> key,
       Expression filter,
       List<MetadataColumn> metadata) {
-    this(loader, options, projection, key, filter, metadata, Set.of());
+    this(loader, options, callers, projection, key, filter, metadata, Set.of());
   }
 }

@@ -36,6 +36,7 @@ public record ChangelogSpec(
     String tableName,
     UUID tableUuid,
     Configuration options,
+    Callers callers,
     RowShape shape,
     List<MetadataColumn> metadata,
     Range range,
@@ -50,7 +51,7 @@ public record ChangelogSpec(
    */
   public static ChangelogSpec of(
       ChangelogRequest request, ToIntFunction<RowShape> buckets, boolean restoring) {
-    Configuration options = ChangelogOptions.parse(request.options());
+    Configuration options = ChangelogOptions.parse(request.options(), request.callers());
     try (TableLoader loader = request.loader().clone()) {
       Table table = load(loader, "the table");
       options.getOptional(ChangelogOptions.PIN).ifPresent(name -> new Pin(name).check(table));
@@ -64,18 +65,21 @@ public record ChangelogSpec(
           throw refusal;
         }
         range = Range.endOnly(table, options);
-        unusableStart = refusal.getMessage();
+        unusableStart = request.callers().spell(refusal).getMessage();
       }
       return new ChangelogSpec(
           request.loader(),
           table.name(),
           uuid(table),
           options,
+          request.callers(),
           shape,
           request.metadata(),
           range,
           unusableStart,
           buckets.applyAsInt(shape));
+    } catch (Refusal refusal) {
+      throw request.callers().spell(refusal);
     } catch (NoSuchTableException e) {
       throw new Refusal("Cannot find the table: %s", e.getMessage());
     } catch (IOException e) {
@@ -111,6 +115,11 @@ public record ChangelogSpec(
       fields.add(new RowType.RowField(name, column.type().getLogicalType()));
     }
     return new RowType(false, fields);
+  }
+
+  /** Ends the job whatever its restart strategy, in the words of the job's caller. */
+  public RuntimeException stop(Refusal refusal) {
+    return Stop.because(callers.spell(refusal));
   }
 
   /** Refuses a table that this changelog can no longer be read from. */

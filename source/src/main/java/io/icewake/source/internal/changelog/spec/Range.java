@@ -8,6 +8,8 @@ import static io.icewake.source.internal.changelog.spec.ChangelogOptions.START_S
 import static io.icewake.source.internal.changelog.spec.ChangelogOptions.START_SNAPSHOT_TIMESTAMP;
 import static io.icewake.source.internal.changelog.spec.ChangelogOptions.START_TAG;
 import static io.icewake.source.internal.changelog.spec.ChangelogOptions.STREAMING;
+import static io.icewake.source.internal.changelog.spec.ChangelogOptions.mention;
+import static io.icewake.source.internal.changelog.spec.ChangelogOptions.mentionWithKey;
 import static java.util.Objects.requireNonNull;
 
 import io.icewake.source.internal.base.Refusal;
@@ -45,7 +47,7 @@ public record Range(@Nullable Long after, @Nullable Long load, boolean bounded, 
     Long time = options.get(START_SNAPSHOT_TIMESTAMP);
     if (named != null && time != null) {
       throw new Refusal(
-          "Cannot start both at a snapshot and at '%s': give one", START_SNAPSHOT_TIMESTAMP.key());
+          "Cannot start both at a snapshot and at %s: give one", mention(START_SNAPSHOT_TIMESTAMP));
     }
     if (named != null
         && whole.end != null
@@ -120,8 +122,8 @@ public record Range(@Nullable Long after, @Nullable Long load, boolean bounded, 
   private Range since(Table table, @Nullable Snapshot last, long millis) {
     if (millis > System.currentTimeMillis()) {
       throw new Refusal(
-          "Cannot start at %s, which is in the future: '%s' takes milliseconds since the epoch",
-          Instant.ofEpochMilli(millis), START_SNAPSHOT_TIMESTAMP.key());
+          "Cannot start at %s, which is in the future: %s takes milliseconds since the epoch",
+          Instant.ofEpochMilli(millis), mention(START_SNAPSHOT_TIMESTAMP));
     }
     Snapshot first = null;
     if (last != null) {
@@ -140,13 +142,16 @@ public record Range(@Nullable Long after, @Nullable Long load, boolean bounded, 
     if (named != needsSnapshot
         && strategy != StreamingStartingStrategy.TABLE_SCAN_THEN_INCREMENTAL) {
       throw new Refusal(
-          "Cannot start by %s %s '%s' or '%s'",
-          strategy, named ? "with" : "without", START_SNAPSHOT_ID.key(), START_TAG.key());
+          "Cannot start by %s %s %s or %s",
+          strategy,
+          named ? "with" : "without",
+          mentionWithKey(START_SNAPSHOT_ID),
+          mentionWithKey(START_TAG));
     }
     if (timed != (strategy == StreamingStartingStrategy.INCREMENTAL_FROM_SNAPSHOT_TIMESTAMP)) {
       throw new Refusal(
-          "Cannot start by %s %s '%s'",
-          strategy, timed ? "with" : "without", START_SNAPSHOT_TIMESTAMP.key());
+          "Cannot start by %s %s %s",
+          strategy, timed ? "with" : "without", mention(START_SNAPSHOT_TIMESTAMP));
     }
   }
 
@@ -158,7 +163,8 @@ public record Range(@Nullable Long after, @Nullable Long load, boolean bounded, 
     Long id = options.get(idOption);
     String tag = options.get(tagOption);
     if (id != null && tag != null) {
-      throw new Refusal("Cannot use both '%s' and '%s': give one", idOption.key(), tagOption.key());
+      throw new Refusal(
+          "Cannot use both %s and %s: give one", mention(idOption), mention(tagOption));
     }
     if (id == null) {
       return tag == null ? null : reference(table, tag, "tag", SnapshotRef::isTag);
@@ -166,8 +172,8 @@ public record Range(@Nullable Long after, @Nullable Long load, boolean bounded, 
     Snapshot snapshot = table.snapshot(id);
     if (snapshot == null) {
       throw new Refusal(
-          "Cannot find snapshot %d in %s: it has expired or never existed. Give one that the table holds",
-          id, table.name());
+          "Cannot find snapshot %d in %s: it has expired or never existed. Give %s one that the table holds",
+          id, table.name(), mention(idOption));
     }
     return snapshot;
   }

@@ -107,8 +107,8 @@ public record RowShape(
           && (whole.contains(ChangelogRequest.ROW)
               || lineage(parents, id).stream().anyMatch(whole::contains))) {
         throw new Refusal(
-            "Cannot show column '%s', which %s has gained. Start again from the last snapshot that was printed, or name the columns to go on without it",
-            current.findColumnName(id), table.name());
+            "Cannot show column '%s', which %s has gained. Start again from the last snapshot that was printed, or give %s to go on without it",
+            current.findColumnName(id), table.name(), ChangelogOptions.COLUMNS);
       }
     }
   }
@@ -175,8 +175,8 @@ public record RowShape(
                 .toList();
     if (ids.isEmpty() && changelog == Changelog.UPSERT) {
       throw new Refusal(
-          "Cannot read an upsert changelog without a key: %s has no identifier fields. Name the key, or read the full changelog",
-          table.name());
+          "Cannot read an upsert changelog without a key: %s has no identifier fields. Give %s, or %s",
+          table.name(), ChangelogOptions.KEY, ChangelogOptions.FULL_CHANGELOG);
     }
     Map<Integer, Integer> parents = TypeUtil.indexParents(schema.asStruct());
     for (int id : ids) {
@@ -190,7 +190,8 @@ public record RowShape(
           return List.of();
         }
         throw new Refusal(
-            "Cannot leave out key column '%s': add it to the columns", schema.findColumnName(id));
+            "Cannot leave out key column '%s': add it to %s",
+            schema.findColumnName(id), ChangelogOptions.COLUMNS);
       }
     }
     return ids;
