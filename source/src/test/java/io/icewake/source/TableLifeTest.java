@@ -92,7 +92,10 @@ class TableLifeTest {
 
     assertThat(job.from(savepoint).start(2).failure())
         .contains(
-            "Cannot go on from snapshot " + first.snapshotId(), "it has expired", "Unrecoverable");
+            "Cannot go on from snapshot " + first.snapshotId(),
+            "it has expired",
+            "Unrecoverable",
+            "or set pin()");
     assertThat(job.recorder.events()).hasSizeLessThan(2);
   }
 

@@ -1,11 +1,13 @@
 package io.icewake.source.internal.changelog.enumerator;
 
 import io.icewake.serializers.internal.DataChangeTask;
+import io.icewake.source.internal.base.Caller;
+import io.icewake.source.internal.base.MemoryBudget;
+import io.icewake.source.internal.base.Phrase;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.changelog.spec.ChangelogOptions;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
 import io.icewake.source.internal.changelog.spec.Range;
-import io.icewake.source.internal.changelog.spec.Stop;
 import io.icewake.source.internal.changelog.split.ChangeSplit;
 import io.icewake.source.internal.changelog.split.Signal;
 import io.icewake.source.internal.changelog.split.WindowHeader;
@@ -77,16 +79,18 @@ public final class ChangelogEnumerator
     lastNumber = state.lastNumber();
     unassigned.addAll(state.unassigned());
     restorePoint = new Checkpoint(lastNumber, position, hold);
-    ChangelogPlanner follower =
+    ChangelogPlanner planner =
         new ChangelogPlanner(
             spec, position, fingerprint, lastNumber == 0 ? spec.range().load() : null);
-    lookahead = new Lookahead(spec, context, follower, this::advance, this::positionExpired);
+    lookahead =
+        new Lookahead(
+            spec, context, planner, MemoryBudget.shared(), this::advance, this::positionExpired);
   }
 
   public static ChangelogEnumerator create(
       ChangelogSpec spec, SplitEnumeratorContext<ChangeSplit> context) {
     if (spec.unusableStart() != null) {
-      throw Stop.because(new Refusal("%s", spec.unusableStart()));
+      throw spec.stop(new Refusal("%s", spec.unusableStart()));
     }
     Range range = spec.range();
     return new ChangelogEnumerator(
@@ -105,7 +109,7 @@ public final class ChangelogEnumerator
       spec.checkIdentity(spec.tableUuid(), state.tableUuid());
       return new ChangelogEnumerator(spec, context, state, null);
     } catch (RuntimeException e) {
-      return new FailingEnumerator<>(e instanceof Refusal refusal ? Stop.because(refusal) : e);
+      return new FailingEnumerator<>(e instanceof Refusal refusal ? spec.stop(refusal) : e);
     }
   }
 
@@ -199,6 +203,9 @@ public final class ChangelogEnumerator
         context.assignSplit(split, reader.getKey());
       }
     }
+    if (unassigned.isEmpty()) {
+      lookahead.handedOut();
+    }
     if (lookahead.isExhausted() && oldestOpen().isEmpty()) {
       dismissed = true;
       readers.keySet().forEach(context::signalNoMoreSplits);
@@ -281,6 +288,13 @@ public final class ChangelogEnumerator
         isPinned() && !Objects.equals(restorePoint.position, expired.snapshotId()));
   }
 
+  /** The command line has no pin to offer. */
+  private Phrase orPin() {
+    return spec.callers().usual() == Caller.FLAG
+        ? Phrase.of("")
+        : Phrase.of(" or set %s", ChangelogOptions.mention(ChangelogOptions.PIN));
+  }
+
   /** A failure of the enumerator, unlike one of a task, takes it back to the last checkpoint. */
   private RuntimeException expired(long snapshotId, boolean restartMayHelp) {
     if (restartMayHelp) {
@@ -291,9 +305,9 @@ public final class ChangelogEnumerator
               + spec.tableName()
               + " expired while it was being read");
     }
-    return Stop.because(
+    return spec.stop(
         new Refusal(
-            "Cannot go on from snapshot %d of %s: it has expired. Start again with the table's rows, and keep snapshots longer or set a pin",
-            snapshotId, spec.tableName()));
+            "Cannot go on from snapshot %d of %s: it has expired. Start again with the table's rows, and keep snapshots longer%s",
+            snapshotId, spec.tableName(), orPin()));
   }
 }

@@ -8,6 +8,8 @@ import static io.icewake.source.internal.changelog.spec.ChangelogOptions.SKIP_CO
 import static io.icewake.source.internal.changelog.spec.ChangelogOptions.SPLIT_SIZE;
 import static java.util.Objects.requireNonNull;
 
+import io.icewake.source.internal.base.MemoryBudget.Lease;
+import io.icewake.source.internal.base.NoRoom;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.changelog.spec.ChangelogOptions;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
@@ -41,14 +43,14 @@ final class ChangelogPlanner implements AutoCloseable {
   private final ChangelogSpec spec;
   private final TableLoader loader;
   private final WindowPlanner planner = new WindowPlanner();
-  private final WindowChooser monitor;
+  private final WindowChooser chooser;
   private final PlanOptions planOptions;
   private @Nullable Table table;
   private @Nullable Long position;
   private @Nullable String fingerprint;
   private @Nullable Long firstLoad;
 
-  /** A follower from a position. Without one it loads {@code firstLoad}, if there is that. */
+  /** A planner from a position. Without one it loads {@code firstLoad}, if there is that. */
   ChangelogPlanner(
       ChangelogSpec spec,
       @Nullable Long position,
@@ -63,7 +65,7 @@ final class ChangelogPlanner implements AutoCloseable {
         spec.option(NET_CHANGES)
             ? spec.options().get(MAX_PLANNING_SNAPSHOT_COUNT, Integer.MAX_VALUE)
             : 1;
-    monitor = new WindowChooser(planner, commits, spec.option(SKIP_COMPACTIONS));
+    chooser = new WindowChooser(planner, commits, spec.option(SKIP_COMPACTIONS));
     RowShape shape = spec.shape();
     planOptions =
         spec.upsert()
@@ -74,12 +76,18 @@ final class ChangelogPlanner implements AutoCloseable {
             : new PlanOptions(shape.tableSchema(), shape.filter(), PassThrough.none());
   }
 
-  /** The next window, or none if the table has no more for now. */
-  Optional<PlannedWindow> next(int parallelism) {
+  /**
+   * The next window, or none if the table has no more for now.
+   *
+   * @throws NoRoom if the lease cannot grow. The next call then plans the same window
+   */
+  Optional<PlannedWindow> next(int parallelism, Lease lease) {
     try {
       Optional<Window> window = table == null ? Optional.empty() : nextWindow(table);
       Table current = window.isPresent() ? requireNonNull(table) : refresh();
-      return window.or(() -> nextWindow(current)).map(next -> plan(current, next, parallelism));
+      return window
+          .or(() -> nextWindow(current))
+          .map(next -> plan(current, next, parallelism, lease));
     } catch (RuntimeException e) {
       table = null;
       throw e;
@@ -119,7 +127,7 @@ final class ChangelogPlanner implements AutoCloseable {
     checkEndIsAhead(current, range.end());
     Snapshot head =
         range.bounded() ? end(current, range.end()) : Range.head(current, spec.option(BRANCH));
-    return monitor.next(
+    return chooser.next(
         current, position, position == null && head != null ? toLoad(current, head) : head);
   }
 
@@ -172,7 +180,7 @@ final class ChangelogPlanner implements AutoCloseable {
     return id == null ? null : current.snapshot(id);
   }
 
-  private PlannedWindow plan(Table current, Window window, int parallelism) {
+  private PlannedWindow plan(Table current, Window window, int parallelism, Lease lease) {
     long splitBytes =
         spec.options()
             .get(
@@ -183,7 +191,11 @@ final class ChangelogPlanner implements AutoCloseable {
                     TableProperties.SPLIT_SIZE_DEFAULT));
     PlannedWindow planned =
         PlannedWindow.of(
-            current, window, planner.plan(current, window, planOptions), splitBytes, parallelism);
+            current,
+            window,
+            planner.plan(current, window, planOptions, lease),
+            splitBytes,
+            parallelism);
     position = planned.to();
     fingerprint = planned.fingerprint();
     firstLoad = null;

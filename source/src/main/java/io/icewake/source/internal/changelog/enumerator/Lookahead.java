@@ -6,24 +6,33 @@ import static io.icewake.source.internal.changelog.spec.ChangelogOptions.NET_CHA
 
 import io.icewake.serializers.internal.ChangeTask;
 import io.icewake.serializers.internal.DataChangeTask;
+import io.icewake.source.internal.base.Backoff;
+import io.icewake.source.internal.base.Durations;
+import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.MemoryBudget;
+import io.icewake.source.internal.base.MemoryBudget.Lease;
+import io.icewake.source.internal.base.NoRoom;
 import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.base.Threads;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
-import io.icewake.source.internal.changelog.spec.Stop;
 import io.icewake.source.internal.plan.PositionExpired;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
-import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,24 +40,29 @@ import org.slf4j.LoggerFactory;
 /**
  * Keeps a few windows planned, so that readers never wait between the commits of a backlog. The
  * table is touched on a thread of its own; all else happens on the coordinator's.
+ *
+ * <p>Each window has a lease from when it is planned until its splits are handed out. That needs no
+ * further plan, so the planner never waits for ever on its own leases.
  */
 final class Lookahead implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Lookahead.class);
   private static final int MAX_WINDOWS = 64;
   private static final long MAX_HEAP_BYTES = 40L << 20;
   private static final int MAX_UPCOMING_FILES = 100_000;
-  private static final long FIRST_BACK_OFF_MILLIS = 200;
-  private static final long MAX_BACK_OFF_MILLIS = 30_000;
 
   private final ChangelogSpec spec;
   private final SplitEnumeratorContext<?> context;
-  private final ChangelogPlanner follower;
+  private final ChangelogPlanner planner;
+  private final MemoryBudget memory;
   private final Runnable onProgress;
   private final Function<PositionExpired, RuntimeException> onExpiry;
   private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("icewake-planner"));
+      Executors.newSingleThreadScheduledExecutor(Threads.named("icewake-planner"));
   private final AtomicReference<@Nullable Hold> wantedHold = new AtomicReference<>();
-  private final Deque<PlannedWindow> windows = new ArrayDeque<>();
+  private final Deque<Leased> windows = new ArrayDeque<>();
+  private final Set<Lease> leases = ConcurrentHashMap.newKeySet();
+  private final Backoff backoff = new Backoff(Duration.ofMillis(200), Duration.ofSeconds(30));
+  private @Nullable Lease taken;
   private boolean planning;
   private boolean ended;
   private int failures;
@@ -56,27 +70,42 @@ final class Lookahead implements AutoCloseable {
   /** The snapshots that the pin's tags are to be on. */
   record Hold(@Nullable Long position, @Nullable Long reading) {}
 
+  private record Leased(PlannedWindow window, Lease lease) {}
+
   Lookahead(
       ChangelogSpec spec,
       SplitEnumeratorContext<?> context,
-      ChangelogPlanner follower,
+      ChangelogPlanner planner,
+      MemoryBudget memory,
       Runnable onProgress,
       Function<PositionExpired, RuntimeException> onExpiry) {
     this.spec = spec;
     this.context = context;
-    this.follower = follower;
+    this.planner = planner;
+    this.memory = memory;
     this.onProgress = onProgress;
     this.onExpiry = onExpiry;
   }
 
   @Nullable PlannedWindow peek() {
-    return windows.peek();
+    return windows.isEmpty() ? null : windows.peek().window;
   }
 
+  /** The next window. The splits of the one before must have been handed out. */
   PlannedWindow take() {
-    PlannedWindow window = windows.remove();
+    handedOut();
+    Leased next = windows.remove();
+    taken = next.lease;
     fill();
-    return window;
+    return next.window;
+  }
+
+  /** Gives back the memory of the window that was taken last. */
+  void handedOut() {
+    if (taken != null) {
+      release(taken);
+      taken = null;
+    }
   }
 
   /** The planned tasks on the kept files of these, in order, as many as fit a small message. */
@@ -84,9 +113,9 @@ final class Lookahead implements AutoCloseable {
     Set<String> locations = PlannedWindow.kept(tasks.stream()).keySet();
     List<DataChangeTask> upcoming = new ArrayList<>();
     int files = 0;
-    for (PlannedWindow window : windows) {
+    for (Leased next : windows) {
       for (String location : locations) {
-        for (DataChangeTask task : window.kept().getOrDefault(location, List.of())) {
+        for (DataChangeTask task : next.window.kept().getOrDefault(location, List.of())) {
           // A task and its file take the room of many references to a delete file.
           files += 20 + task.deletesBefore().size() + task.deletesAfter().size();
           if (files > MAX_UPCOMING_FILES) {
@@ -110,8 +139,8 @@ final class Lookahead implements AutoCloseable {
     if (!planning
         && !ended
         && windows.size() < limit
-        && windows.stream().mapToLong(PlannedWindow::heapBytes).sum() < MAX_HEAP_BYTES) {
-      planAfter(0);
+        && windows.stream().mapToLong(next -> next.window.heapBytes()).sum() < MAX_HEAP_BYTES) {
+      planAfter(Duration.ZERO);
     }
   }
 
@@ -124,7 +153,8 @@ final class Lookahead implements AutoCloseable {
   @Override
   public void close() throws IOException {
     thread.shutdownNow();
-    try (follower) {
+    leases.forEach(this::release);
+    try (planner) {
       // A job that stops with a savepoint leaves its pin at that savepoint.
       if (thread.awaitTermination(10, TimeUnit.SECONDS)) {
         tryToMovePin();
@@ -135,43 +165,70 @@ final class Lookahead implements AutoCloseable {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own outcome.
-  private void planAfter(long millis) {
+  private void planAfter(Duration pause) {
     planning = true;
     int parallelism = context.currentParallelism();
     if (!thread.isShutdown()) {
-      thread.schedule(() -> plan(parallelism), millis, TimeUnit.MILLISECONDS);
+      thread.schedule(() -> planWithRoom(0, parallelism), pause.toMillis(), TimeUnit.MILLISECONDS);
     }
   }
 
-  private void plan(int parallelism) {
+  /** The thread is free while this waits, so the pin still moves. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own outcome.
+  private void planWithRoom(long bytes, int parallelism) {
+    memory
+        .forPlan(bytes)
+        .thenAccept(
+            lease -> {
+              leases.add(lease);
+              try {
+                thread.execute(() -> plan(parallelism, lease));
+              } catch (RejectedExecutionException closed) {
+                release(lease);
+              }
+            });
+  }
+
+  private void plan(int parallelism, Lease lease) {
     try {
       movePin();
-      Optional<PlannedWindow> window = follower.next(parallelism);
-      context.runInCoordinatorThread(() -> planned(window));
+      Optional<PlannedWindow> window = planner.next(parallelism, lease);
+      window.ifPresentOrElse(kept -> lease.trimTo(kept.heapBytes()), () -> release(lease));
+      context.runInCoordinatorThread(() -> planned(window.map(kept -> new Leased(kept, lease))));
+    } catch (NoRoom noRoom) {
+      release(lease);
+      planWithRoom(noRoom.bytes(), parallelism);
     } catch (RuntimeException | Error e) {
+      release(lease);
       if (!thread.isShutdown()) {
         context.runInCoordinatorThread(() -> failed(e));
       }
     }
   }
 
-  private void planned(Optional<PlannedWindow> window) {
+  private void release(Lease lease) {
+    leases.remove(lease);
+    lease.close();
+  }
+
+  private void planned(Optional<Leased> window) {
     planning = false;
     failures = 0;
+    backoff.reset();
     if (window.isPresent()) {
       windows.add(window.get());
       fill();
     } else if (spec.range().bounded()) {
       ended = true;
     } else {
-      planAfter(spec.option(MONITOR_INTERVAL).toMillis());
+      planAfter(spec.option(MONITOR_INTERVAL));
     }
     onProgress.run();
   }
 
   private void failed(Throwable failure) {
-    if (failure instanceof Refusal refusal) {
-      throw Stop.because(refusal);
+    if (Faults.classify(failure) == Faults.Kind.REFUSAL) {
+      throw spec.stop(ExceptionUtils.throwableOfType(failure, Refusal.class));
     }
     if (failure instanceof PositionExpired expired) {
       throw onExpiry.apply(expired);
@@ -180,9 +237,13 @@ final class Lookahead implements AutoCloseable {
     if (failure instanceof Error || (allowed >= 0 && failures >= allowed)) {
       throw new IllegalStateException("Cannot plan the changes of " + spec.tableName(), failure);
     }
-    long pause = Math.min(MAX_BACK_OFF_MILLIS, FIRST_BACK_OFF_MILLIS << Math.min(failures++, 20));
+    failures++;
+    Duration pause = backoff.next();
     LOG.warn(
-        "Cannot plan the changes of {}; trying again in {} ms", spec.tableName(), pause, failure);
+        "Cannot plan the changes of {}; trying again in {}",
+        spec.tableName(),
+        Durations.format(pause),
+        failure);
     planAfter(pause);
   }
 
@@ -197,7 +258,7 @@ final class Lookahead implements AutoCloseable {
   private void movePin() {
     Hold hold = wantedHold.get();
     if (hold != null) {
-      follower.pin(hold.position, hold.reading);
+      planner.pin(hold.position, hold.reading);
       wantedHold.compareAndSet(hold, null);
     }
   }
