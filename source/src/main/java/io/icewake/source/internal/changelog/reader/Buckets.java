@@ -14,6 +14,8 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 
 /** Sorts the rows that a reader has read into chunks, by the hash of their keys. */
 final class Buckets {
+  private static final int ALL_BUFFERS_BYTES = 8 << 20;
+
   private final RowEncoder encoder;
   private final Keys keys;
   private final int[] flinkKeys;
@@ -26,7 +28,9 @@ final class Buckets {
     keys = new Keys(spec.shape());
     flinkKeys = oneKeyPerKeyGroup(spec.buckets());
     builders =
-        Stream.generate(Chunk.Builder::new).limit(spec.buckets()).toArray(Chunk.Builder[]::new);
+        Stream.generate(() -> new Chunk.Builder(ALL_BUFFERS_BYTES / spec.buckets()))
+            .limit(spec.buckets())
+            .toArray(Chunk.Builder[]::new);
   }
 
   void add(RowData row, boolean inserted) {

@@ -17,8 +17,13 @@ import org.jspecify.annotations.Nullable;
 final class ReaderTable implements AutoCloseable {
   private final ChangelogSpec spec;
   private final TableLoader loader;
-  private @Nullable ChangeReader reader;
-  private int tableVersion;
+  private @Nullable Loaded loaded;
+
+  /**
+   * The reader has only the table's file access, which a REST catalog closes once the table is
+   * collected.
+   */
+  private record Loaded(Table table, int version, ChangeReader reader) {}
 
   ReaderTable(ChangelogSpec spec) {
     this.spec = spec;
@@ -26,16 +31,16 @@ final class ReaderTable implements AutoCloseable {
   }
 
   synchronized ChangeReader readerFor(ChangeSplit split) {
-    if (reader == null || tableVersion != split.tableVersion()) {
+    if (loaded == null || loaded.version != split.tableVersion()) {
       Table table = load();
       spec.check(table);
       RowShape shape = spec.shape();
-      reader =
+      ChangeReader reader =
           new ChangeReader(
               table.io(), ReadSpec.of(table, shape.columns(), shape.tableSchema(), shape.filter()));
-      tableVersion = split.tableVersion();
+      loaded = new Loaded(table, split.tableVersion(), reader);
     }
-    return reader;
+    return loaded.reader;
   }
 
   /** One of the window's snapshots that the table has lost. */
