@@ -1,18 +1,14 @@
 package io.icewake.cli.internal.changes;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.flink.formats.json.JsonFormatOptions.MapNullKeyMode.LITERAL;
 
 import java.io.IOException;
 import java.util.Locale;
-import java.util.function.UnaryOperator;
-import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.formats.common.TimestampFormat;
 import org.apache.flink.formats.json.JsonRowDataSerializationSchema;
 import org.apache.flink.formats.json.canal.CanalJsonSerializationSchema;
 import org.apache.flink.formats.json.debezium.DebeziumJsonSerializationSchema;
 import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -33,12 +29,12 @@ enum Format {
       case TABLE -> new TablePrinter(rows);
       case JSONL -> jsonLines(rows);
       case DEBEZIUM_JSON ->
-          lines(
+          new JsonPrinter(
               new DebeziumJsonSerializationSchema(
                   rows.type(), TimestampFormat.SQL, LITERAL, "null", true, false),
               rows::convert);
       case CANAL_JSON ->
-          lines(
+          new JsonPrinter(
               new CanalJsonSerializationSchema(
                   rows.type(), TimestampFormat.SQL, LITERAL, "null", true, false),
               rows::convert);
@@ -60,7 +56,7 @@ enum Format {
         RowType.of(
             new LogicalType[] {VarCharType.STRING_TYPE, VarCharType.STRING_TYPE, rows.type()},
             new String[] {"op", "snapshot_id", "row"});
-    return lines(
+    return new JsonPrinter(
         new JsonRowDataSerializationSchema(
             line, TimestampFormat.ISO_8601, LITERAL, "null", true, false),
         change ->
@@ -68,18 +64,5 @@ enum Format {
                 StringData.fromString(change.getRowKind().shortString()),
                 StringData.fromString(Printer.snapshotId(change)),
                 rows.convert(change)));
-  }
-
-  private static Printer lines(SerializationSchema<RowData> json, UnaryOperator<RowData> message)
-      throws IOException {
-    try {
-      json.open(null);
-    } catch (Exception e) {
-      throw new IOException(e);
-    }
-    return (page, text) ->
-        page.forEach(
-            change ->
-                text.append(new String(json.serialize(message.apply(change)), UTF_8)).append('\n'));
   }
 }

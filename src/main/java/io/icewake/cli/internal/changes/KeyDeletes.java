@@ -1,8 +1,6 @@
 package io.icewake.cli.internal.changes;
 
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.List;
 import java.util.Set;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -16,17 +14,19 @@ import org.apache.iceberg.types.Types.StructType;
 /** Prints an upsert's {@code +U} as a delete that holds only the key, and then the new row. */
 record KeyDeletes(Printer printer, Schema columns, Set<Integer> keyIds) implements Printer {
   @Override
-  public void print(List<RowData> page, StringBuilder text) {
-    List<RowData> changes = new ArrayList<>();
-    for (RowData change : page) {
-      if (change.getRowKind() == RowKind.UPDATE_AFTER) {
-        GenericRowData delete = keyOf(change, columns.asStruct());
-        delete.setRowKind(RowKind.DELETE);
-        changes.add(delete);
-      }
-      changes.add(change);
+  public int add(RowData change) {
+    int characters = 0;
+    if (change.getRowKind() == RowKind.UPDATE_AFTER) {
+      GenericRowData delete = keyOf(change, columns.asStruct());
+      delete.setRowKind(RowKind.DELETE);
+      characters = printer.add(delete);
     }
-    printer.print(changes, text);
+    return characters + printer.add(change);
+  }
+
+  @Override
+  public String takePage() {
+    return printer.takePage();
   }
 
   private GenericRowData keyOf(RowData row, StructType type) {

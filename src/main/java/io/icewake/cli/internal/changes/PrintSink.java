@@ -1,8 +1,6 @@
 package io.icewake.cli.internal.changes;
 
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.flink.api.common.operators.ProcessingTimeService;
@@ -24,6 +22,7 @@ record PrintSink(
     UUID outputId, Format format, Schema columns, boolean live, Set<Integer> restatedKey)
     implements Sink<RowData> {
   private static final int PAGE_ROWS = 500;
+  private static final int PAGE_CHARACTERS = 4 << 20;
   private static final long LIVE_DELAY_MILLIS = 50;
 
   @Override
@@ -39,7 +38,8 @@ record PrintSink(
     private final Output output;
     private final Printer printer;
     private final @Nullable ProcessingTimeService timers;
-    private final List<RowData> page = new ArrayList<>();
+    private int rows;
+    private long characters;
 
     PageWriter(Output output, Printer printer, @Nullable ProcessingTimeService timers) {
       this.output = output;
@@ -50,23 +50,23 @@ record PrintSink(
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // A timer that fails ends the job.
     public void write(RowData change, Context context) throws IOException {
-      if (page.isEmpty() && timers != null) {
+      if (rows == 0 && timers != null) {
         timers.registerTimer(
             timers.getCurrentProcessingTime() + LIVE_DELAY_MILLIS, time -> flush(false));
       }
-      page.add(change);
-      if (page.size() == PAGE_ROWS) {
+      rows++;
+      characters += printer.add(change);
+      if (rows == PAGE_ROWS || characters >= PAGE_CHARACTERS) {
         flush(false);
       }
     }
 
     @Override
     public void flush(boolean endOfInput) throws IOException {
-      if (endOfInput || !page.isEmpty()) {
-        StringBuilder text = new StringBuilder();
-        printer.print(page, text);
-        page.clear();
-        output.print(text);
+      if (endOfInput || rows > 0) {
+        rows = 0;
+        characters = 0;
+        output.print(printer.takePage());
       }
     }
 

@@ -17,6 +17,7 @@ final class TablePrinter implements Printer {
   private final List<Cell> cells;
   private final List<String> header;
   private final int[] widths;
+  private final List<List<String>> lines = new ArrayList<>();
 
   TablePrinter(Printable rows) {
     this.rows = rows;
@@ -29,8 +30,15 @@ final class TablePrinter implements Printer {
   }
 
   @Override
-  public void print(List<RowData> page, StringBuilder text) {
-    List<List<String>> lines = page.stream().map(this::spell).toList();
+  public int add(RowData change) {
+    List<String> line = spell(change);
+    lines.add(line);
+    return line.stream().mapToInt(String::length).sum();
+  }
+
+  @Override
+  public String takePage() {
+    StringBuilder text = new StringBuilder();
     boolean widened = widen(header);
     for (List<String> line : lines) {
       widened |= widen(line);
@@ -39,6 +47,8 @@ final class TablePrinter implements Printer {
       append(header, text);
     }
     lines.forEach(line -> append(line, text));
+    lines.clear();
+    return text.toString();
   }
 
   private List<String> spell(RowData change) {

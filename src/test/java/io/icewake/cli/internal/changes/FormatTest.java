@@ -42,10 +42,10 @@ class FormatTest {
     }
 
     for (Format format : Format.values()) {
-      StringBuilder text = new StringBuilder();
-      format.printer(schema).print(rows, text);
+      Printer printer = format.printer(schema);
+      rows.forEach(printer::add);
 
-      List<String> lines = text.toString().lines().skip(format == Format.TABLE ? 1 : 0).toList();
+      List<String> lines = printer.takePage().lines().skip(format == Format.TABLE ? 1 : 0).toList();
       assertThat(lines).as("%s", format).hasSameSizeAs(rows);
       for (String line : format == Format.JSONL ? lines : List.<String>of()) {
         assertThat(new ObjectMapper().readTree(line).get("row").fieldNames())

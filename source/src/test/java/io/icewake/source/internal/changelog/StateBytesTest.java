@@ -74,7 +74,7 @@ class StateBytesTest {
 
   @Test
   void aChunkKeepsItsBytes() {
-    Chunk.Builder chunk = new Chunk.Builder();
+    Chunk.Builder chunk = new Chunk.Builder(1 << 10);
     chunk.add(RowEncoder.whole(RowType.of(new IntType())).encode(GenericRowData.of(7)), false);
 
     assertThat(HexFormat.of().formatHex(chunk.take(6, STAMP)))

@@ -21,9 +21,11 @@ final class Scatter implements Changes.Visitor {
 
   Scatter(BucketBuffer whole, int partCount, ToIntFunction<BinaryRowData> hash) {
     this.parts = Stream.generate(whole::sibling).limit(partCount).toList();
-    this.buffers = Stream.generate(Chunk.Builder::new).limit(partCount).toList();
+
     this.hash = hash;
     this.bufferBytes = Math.max(MIN_BUFFER_BYTES, ALL_BUFFERS_BYTES / Math.max(32, partCount));
+    this.buffers =
+        Stream.generate(() -> new Chunk.Builder(2 * bufferBytes)).limit(partCount).toList();
   }
 
   @Override

@@ -58,7 +58,18 @@ public final class Chunk {
 
   /** Gathers the rows of one chunk after another. */
   public static final class Builder {
-    private final DataOutputSerializer rows = new DataOutputSerializer(64);
+    private static final int FIRST_BYTES = 64;
+
+    private final int keptBytes;
+    private DataOutputSerializer rows = new DataOutputSerializer(FIRST_BYTES);
+
+    /**
+     * A buffer that has outgrown {@code keptBytes} is not reused, or each of many builders would
+     * keep the room of its largest row.
+     */
+    public Builder(int keptBytes) {
+      this.keptBytes = keptBytes;
+    }
 
     public void add(BinaryRowData row, boolean inserted) {
       try {
@@ -78,7 +89,11 @@ public final class Chunk {
       ByteBuffer chunk = ByteBuffer.allocate(ROWS_OFFSET + rows.length());
       chunk.put((byte) StateVersion.CHUNKS).putInt(key).put(stamp.toBytes());
       chunk.put(rows.getSharedBuffer(), 0, rows.length());
-      rows.clear();
+      if (rows.getSharedBuffer().length > keptBytes) {
+        rows = new DataOutputSerializer(FIRST_BYTES);
+      } else {
+        rows.clear();
+      }
       return chunk.array();
     }
   }
