@@ -1,18 +1,24 @@
 package io.icewake.cli.internal.config;
 
 import io.icewake.source.internal.base.Spelling;
+import io.icewake.source.internal.table.CatalogKeys;
 import io.icewake.source.internal.table.Locations;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.iceberg.io.ResolvingFileIO;
 
 /** One catalog of the config file. */
 final class CatalogSection {
   /** Keys below this one reach the catalog unchecked. */
   private static final String UNCHECKED = "properties.";
+
+  /** What the config file takes beside the properties of Iceberg's catalogs. */
+  private static final List<String> OWN_KEYS =
+      Stream.concat(Stream.of("type"), PyIcebergDialect.keys().stream()).toList();
 
   private static final List<String> TYPES =
       List.of("rest", "hive", "jdbc", "sql", "hadoop", "glue", "nessie", "bigquery");
@@ -32,12 +38,14 @@ final class CatalogSection {
         flatten(key + ".", child);
       } else if (key.startsWith(UNCHECKED)) {
         child.renamed(key.substring(UNCHECKED.length())).addTo(settings);
-      } else if (CatalogKeys.isKnown(key)) {
+      } else if (CatalogKeys.isKnown(key) || OWN_KEYS.contains(key) || key.startsWith("hadoop.")) {
         child.renamed(key).addTo(settings);
       } else if (key.startsWith("ssl.")) {
         throw child.refusal("%s is for Python: give Java a trust store through JAVA_OPTS", key);
       } else {
-        throw child.renamed(key).unknown(CatalogKeys.all());
+        throw child
+            .renamed(key)
+            .unknown(Stream.concat(CatalogKeys.listed().stream(), OWN_KEYS.stream()).toList());
       }
     }
   }

@@ -103,8 +103,8 @@ final class TableOptions {
             .toList();
     own.forEach(rest::remove);
     rest.keySet().removeAll(Set.of("connector", LIKE));
-    Map<String, String> catalogProperties = CatalogSettings.of(rest);
-    rest.keySet().removeIf(CatalogSettings::isKnown);
+    Map<String, String> catalogProperties = PassedOptions.of(rest);
+    rest.keySet().removeIf(PassedOptions::isKnown);
     // Table properties that LIKE once copied, and that the table may since have lost.
     rest.keySet()
         .removeIf(
@@ -115,13 +115,13 @@ final class TableOptions {
     if (!rest.isEmpty()) {
       throw ChangelogOptions.unknown(
           rest.keySet().iterator().next(),
-          Stream.concat(own.stream(), CatalogSettings.COMMON_KEYS.stream()).toList());
+          Stream.concat(own.stream(), PassedOptions.COMMON_KEYS.stream()).toList());
     }
     return loader(catalogProperties);
   }
 
   private TableLoader loader(Map<String, String> catalogProperties) {
-    var hadoop = CatalogSettings.hadoop(catalogProperties);
+    var hadoop = PassedOptions.hadoop(catalogProperties);
     String location = options.get(TABLE_LOCATION.key());
     if (location != null) {
       for (ConfigOption<String> other :

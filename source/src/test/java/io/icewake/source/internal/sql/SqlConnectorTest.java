@@ -185,6 +185,9 @@ class SqlConnectorTest {
       value = {
         "id INT | 'start-snapshot' = '1' | Unknown option 'start-snapshot'. Did you mean 'start-snapshot-id'?",
         "id INT | 'start-snapshot-id' = '42' | Cannot find snapshot 42",
+        "id INT | 'end-snapshot-id' = '42' | Give 'end-snapshot-id' one",
+        "id INT | 'monitor-interval' = '0 ms' | set 'monitor-interval' to 1 ms",
+        "id INT | 's3.newer-key' = '1', 'app-id' = 'a', 'wrehouse' = 'b' | Did you mean 'warehouse'?",
         "id INT | 'start-tag' = 'nope' | Cannot find tag 'nope'",
         "nope INT | 'streaming' = 'true' | Cannot find column 'nope'",
         "id STRING | 'streaming' = 'true' | Cannot read column 'id' as STRING: declare it as INT",

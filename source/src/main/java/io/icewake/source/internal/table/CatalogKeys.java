@@ -1,17 +1,17 @@
-package io.icewake.cli.internal.config;
+package io.icewake.source.internal.table;
 
-import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * The catalog properties of Iceberg's Java library. Iceberg ignores a key that it does not know,
  * and keeps no list of those that it does.
  */
-final class CatalogKeys {
+public final class CatalogKeys {
   private static final List<String> KEYS =
       words(
           """
-          type uri warehouse catalog-impl io-impl metrics-reporter-impl lock-impl clients user
+          uri warehouse catalog-impl io-impl metrics-reporter-impl lock-impl clients user
           unique-table-location suppress-permission-error list-all-tables client-pool-cache-keys
           client.pool.cache.eviction-interval-ms app-id app-name cache-enabled ref
 
@@ -38,25 +38,34 @@ final class CatalogKeys {
   private static final List<String> PREFIXES =
       words(
           """
-          hadoop. hive. jdbc. header. table-default. table-override. view-default. view-override.
+          hive. jdbc. header. table-default. table-override. view-default. view-override.
           cache. io.manifest. lock. encryption. signer. rest.client. rest.remote-signing.
           rest-scan-planning. rest-table-cache. http-client. client.assume-role.
           client.credentials-provider. s3.write. s3.delete. s3.multipart. s3.retry. s3.crt.
           s3.signer. s3.access-points. s3.access-grants. s3.analytics-accelerator.
           s3.directory-bucket. glue. dynamodb. lakeformation. kms. gcs. gcp. adls. oss. nessie.
-          authentication.
+          authentication. dell. ecs. ref.
           """);
+
+  /** The first words of properties, including those whose members are listed. */
+  private static final Pattern FAMILIES =
+      Pattern.compile(
+          "(adls|auth|authentication|cache|client|dell|dynamodb|ecs|encryption|gcp|gcs|glue|header|hive|http-client|io|jdbc"
+              + "|lock|nessie|oauth2|oss|ref|rest|s3|table-default|table-override|token|view)[.-].+");
 
   private CatalogKeys() {}
 
-  static boolean isKnown(String key) {
-    return all().contains(key) || PREFIXES.stream().anyMatch(key::startsWith);
+  public static boolean isKnown(String key) {
+    return KEYS.contains(key) || PREFIXES.stream().anyMatch(key::startsWith);
   }
 
-  static List<String> all() {
-    List<String> all = new ArrayList<>(KEYS);
-    all.addAll(PyIcebergDialect.keys());
-    return all;
+  /** Also true of a key that is mistyped, or that only a newer Iceberg has. */
+  public static boolean isOfKnownFamily(String key) {
+    return FAMILIES.matcher(key).matches();
+  }
+
+  public static List<String> listed() {
+    return KEYS;
   }
 
   private static List<String> words(String text) {

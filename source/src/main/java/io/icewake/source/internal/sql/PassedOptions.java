@@ -1,18 +1,19 @@
 package io.icewake.source.internal.sql;
 
 import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.table.CatalogKeys;
 import java.io.File;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.flink.FlinkCatalogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The options that are passed on to Iceberg's catalogs and file systems. */
-final class CatalogSettings {
+final class PassedOptions {
+  /** What an error offers in place of an unknown option. */
   static final List<String> COMMON_KEYS =
       List.of(
           "uri",
@@ -28,17 +29,22 @@ final class CatalogSettings {
   /** Passes on any property, for catalogs whose keys cannot be known here. */
   private static final String ANY = "catalog-property.";
 
-  private static final Pattern OTHER_KEYS =
-      Pattern.compile(
-          "clients|prefix|ref|audience|resource|user|property-version|default-database|list-all-tables|namespace-separator"
-              + "|snapshot-loading-mode|scan-planning-mode|metrics-reporter-impl|unique-table-location"
-              + "|(adls|auth|authentication|cache|client|dell|dynamodb|ecs|encryption|gcp|gcs|glue|header|hive|http-client|io|jdbc"
-              + "|lock|nessie|oauth2|oss|ref|rest|s3|table-default|table-override|token|view)[.-].+");
+  /** What Iceberg's Flink connector takes beside the properties of its catalogs. */
+  private static final List<String> FLINK_KEYS =
+      List.of(
+          "hive-conf-dir",
+          "hadoop-conf-dir",
+          "base-namespace",
+          "property-version",
+          "default-database");
 
-  private CatalogSettings() {}
+  private PassedOptions() {}
 
   static boolean isKnown(String key) {
-    return COMMON_KEYS.contains(key) || key.startsWith(ANY) || OTHER_KEYS.matcher(key).matches();
+    return CatalogKeys.isKnown(key)
+        || CatalogKeys.isOfKnownFamily(key)
+        || FLINK_KEYS.contains(key)
+        || key.startsWith(ANY);
   }
 
   static Map<String, String> of(Map<String, String> options) {
