@@ -2,6 +2,8 @@ package io.icewake.cli.internal.verify;
 
 import io.icewake.cli.internal.config.Config;
 import io.icewake.cli.internal.config.ConfigFileFlag;
+import io.icewake.sink.internal.verify.Verdict;
+import io.icewake.sink.internal.verify.Verifier;
 import io.icewake.source.internal.base.Refusal;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -63,9 +65,10 @@ public final class VerifyCommand implements Callable<Integer> {
     if (names.pattern(source).isPresent()) {
       throw new Refusal("Cannot verify %s: name one table, without a wildcard", source);
     }
-    Verifier verifier =
-        new Verifier(spec.commandLine().getOut(), ScanLimits.of(parallelism), samples);
-    return verifier.verify(names.table(source), names.table(target)) ? 0 : 1;
+    Verdict verdict =
+        Verifier.verify(names.table(source), names.table(target), parallelism, samples);
+    new VerdictPrinter(spec.commandLine().getOut()).print(verdict);
+    return verdict.isEqual() ? 0 : 1;
   }
 
   private static void checkRange(String option, int value, int least, int most) {

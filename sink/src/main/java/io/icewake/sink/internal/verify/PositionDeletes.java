@@ -1,8 +1,7 @@
-package io.icewake.cli.internal.verify;
+package io.icewake.sink.internal.verify;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.base.SharedCache;
 import io.icewake.source.internal.file.DeleteScope;
 import io.icewake.source.internal.file.DeletionVectors;
 import java.util.ArrayDeque;
@@ -24,24 +23,18 @@ import org.apache.iceberg.io.DeleteSchemaUtil;
 import org.apache.iceberg.util.ContentFileUtil;
 
 /** The position deletes of a snapshot, by the data files that their rows name. */
-final class PositionDeletes {
+final class PositionDeletes implements AutoCloseable {
   private static final int BYTES_PER_INDEX = 600;
   private static final int BYTES_PER_POSITION = 4;
 
   private final Table table;
   private final Map<String, DeleteFile> vectors = new HashMap<>();
   private final Map<String, Queue<DeleteFile>> naming = new ConcurrentHashMap<>();
-  private final Cache<String, Map<String, PositionDeleteIndex>> decoded;
+  private final SharedCache.Section<String, Map<String, PositionDeleteIndex>> decoded;
 
-  PositionDeletes(Table table, List<DeleteFile> deletes, ScanLimits budget, ScanThreads crew) {
+  PositionDeletes(Table table, List<DeleteFile> deletes, ScanLimits limits, ScanThreads crew) {
     this.table = table;
-    this.decoded =
-        Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumWeight(budget.bytes() / 16)
-            .<String, Map<String, PositionDeleteIndex>>weigher(
-                (location, indexes) -> weigh(indexes.values()))
-            .build();
+    this.decoded = limits.memory().cache(indexes -> heapBytes(indexes.values()));
     for (DeleteFile delete : deletes) {
       if (ContentFileUtil.isDV(delete)) {
         if (vectors.put(delete.referencedDataFile(), delete) != null) {
@@ -82,10 +75,15 @@ final class PositionDeletes {
             .toList());
   }
 
+  @Override
+  public void close() {
+    decoded.removeIf(location -> true);
+  }
+
   private Map<String, PositionDeleteIndex> indexes(DeleteFile delete) {
-    return decoded.get(
+    return decoded.getOnce(
         delete.location(),
-        location -> {
+        () -> {
           Map<String, PositionDeleteIndex> indexes = new HashMap<>();
           new FileRows(table, delete)
               .forEach(
@@ -100,11 +98,9 @@ final class PositionDeletes {
         });
   }
 
-  private static int weigh(Collection<PositionDeleteIndex> indexes) {
-    long bytes =
-        indexes.stream()
-            .mapToLong(index -> BYTES_PER_INDEX + BYTES_PER_POSITION * index.cardinality())
-            .sum();
-    return (int) Math.min(Integer.MAX_VALUE, bytes);
+  private static long heapBytes(Collection<PositionDeleteIndex> indexes) {
+    return indexes.stream()
+        .mapToLong(index -> BYTES_PER_INDEX + BYTES_PER_POSITION * index.cardinality())
+        .sum();
   }
 }

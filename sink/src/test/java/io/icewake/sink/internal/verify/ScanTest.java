@@ -1,10 +1,11 @@
-package io.icewake.cli.internal.verify;
+package io.icewake.sink.internal.verify;
 
 import static io.icewake.testing.Rows.row;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.testing.Life;
 import io.icewake.testing.PublicTables;
 import io.icewake.testing.RandomHistory;
@@ -32,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Holds the generic readers that verify uses against Iceberg's Flink reader. */
 class ScanTest {
   /** Room for about two equality keys at a time. */
-  private static final ScanLimits TINY = new ScanLimits(2, 5_000);
+  private static final ScanLimits TINY = new ScanLimits(2, new MemoryBudget(5_000));
 
   @TempDir Path folder;
 
@@ -92,9 +93,9 @@ class ScanTest {
     assertThat(texts(Scan.of(source.table()), TINY)).containsExactly("{at: 12:34:56.123456}");
   }
 
-  private static List<String> texts(Scan scan, ScanLimits budget) throws Exception {
+  private static List<String> texts(Scan scan, ScanLimits limits) throws Exception {
     Queue<String> texts = new ConcurrentLinkedQueue<>();
-    scan.forEach(budget, () -> row -> texts.add(new RowText(scan.schema()).of(row)));
+    scan.forEach(limits, () -> row -> texts.add(new RowText(scan.schema()).of(row)));
     return texts.stream().sorted().toList();
   }
 

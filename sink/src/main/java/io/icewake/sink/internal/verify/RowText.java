@@ -1,4 +1,4 @@
-package io.icewake.cli.internal.verify;
+package io.icewake.sink.internal.verify;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package io.icewake.cli.internal.verify;
+package io.icewake.sink.internal.verify;
 
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;

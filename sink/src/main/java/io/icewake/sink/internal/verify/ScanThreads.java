@@ -1,5 +1,6 @@
-package io.icewake.cli.internal.verify;
+package io.icewake.sink.internal.verify;
 
+import io.icewake.source.internal.base.Threads;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -16,7 +17,7 @@ final class ScanThreads implements AutoCloseable {
 
   ScanThreads(int threads) {
     this.threads = threads;
-    this.pool = Executors.newFixedThreadPool(threads);
+    this.pool = Executors.newFixedThreadPool(threads, Threads.named("icewake-verify"));
     this.idle = new Semaphore(threads);
   }
 

@@ -1,7 +1,6 @@
-package io.icewake.cli.internal.verify;
+package io.icewake.sink.internal.verify;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import io.icewake.source.internal.base.SharedCache;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -24,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * The equality deletes of a snapshot, in slices of as many keys as a thread may hold. A slice knows
  * the last commit that deleted each key, so it serves data files of any age.
  */
-final class EqualityDeletes {
+final class EqualityDeletes implements AutoCloseable {
   /** Generous for the text of a key of a few columns in a map. */
   private static final long BYTES_PER_KEY = 250;
 
@@ -33,7 +32,7 @@ final class EqualityDeletes {
   private final Table table;
   private final long sliceSize;
   private final Map<List<@Nullable Object>, List<Slice>> byPartition = new HashMap<>();
-  private final Cache<Slice, Map<String, Long>> decoded;
+  private final SharedCache.Section<Slice, Map<String, Long>> decoded;
 
   /** Some rows of a delete file. */
   private record Part(DeleteFile file, long from, long to) {}
@@ -49,16 +48,12 @@ final class EqualityDeletes {
     }
   }
 
-  EqualityDeletes(Table table, List<DeleteFile> deletes, ScanLimits budget, ScanThreads crew) {
-    long capacity = Math.max(1, budget.bytes() / 4 / BYTES_PER_KEY);
+  EqualityDeletes(Table table, List<DeleteFile> deletes, ScanLimits limits, ScanThreads crew) {
+    // The slices that the threads are using may fill half the cache.
+    long capacity = 2 * limits.memory().largestWork() / BYTES_PER_KEY;
     this.table = table;
-    this.sliceSize = Math.max(1, capacity / budget.threads());
-    this.decoded =
-        Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumWeight(capacity)
-            .<Slice, Map<String, Long>>weigher((slice, keys) -> keys.size() + 1)
-            .build();
+    this.sliceSize = Math.max(1, capacity / limits.threads());
+    this.decoded = limits.memory().cache(EqualityDeletes::heapBytes);
     List<DeleteFile> oldestFirst =
         deletes.stream()
             .filter(file -> file.content() == FileContent.EQUALITY_DELETES)
@@ -79,7 +74,7 @@ final class EqualityDeletes {
         .filter(slice -> slice.newest > written)
         .forEach(
             slice -> {
-              Map<String, Long> deletedAt = decoded.get(slice, this::decode);
+              Map<String, Long> deletedAt = decoded.getOnce(slice, () -> decode(slice));
               forEachKey(
                   data,
                   slice,
@@ -89,6 +84,17 @@ final class EqualityDeletes {
                     }
                   });
             });
+  }
+
+  @Override
+  public void close() {
+    decoded.removeIf(slice -> true);
+  }
+
+  private static long heapBytes(Map<String, Long> keys) {
+    return keys.keySet().stream()
+        .mapToLong(key -> Math.max(BYTES_PER_KEY, 2L * key.length()))
+        .sum();
   }
 
   private void deal(DeleteFile file, long rows) {

@@ -1,4 +1,4 @@
-package io.icewake.cli.internal.verify;
+package io.icewake.sink.internal.verify;
 
 import io.icewake.source.internal.file.ManifestEntries;
 import io.icewake.source.internal.file.ManifestLists;
@@ -40,7 +40,7 @@ record Scan(Table table, @Nullable Snapshot snapshot, Schema schema, TypedFilter
   /**
    * Gives each file's rows to a consumer of its own, on several threads. The records are reused.
    */
-  void forEach(ScanLimits budget, Supplier<Consumer<Record>> consumers) {
+  void forEach(ScanLimits limits, Supplier<Consumer<Record>> consumers) {
     if (snapshot == null) {
       return;
     }
@@ -52,9 +52,9 @@ record Scan(Table table, @Nullable Snapshot snapshot, Schema schema, TypedFilter
       }
     }
     Schema read = SourceSchemas.including(schema, table, filter.fieldIds());
-    try (ScanThreads crew = new ScanThreads(budget.threads())) {
-      PositionDeletes positions = new PositionDeletes(table, deletes, budget, crew);
-      EqualityDeletes keys = new EqualityDeletes(table, deletes, budget, crew);
+    try (ScanThreads crew = new ScanThreads(limits.threads());
+        PositionDeletes positions = new PositionDeletes(table, deletes, limits, crew);
+        EqualityDeletes keys = new EqualityDeletes(table, deletes, limits, crew)) {
       for (ManifestFile manifest : manifests) {
         if (manifest.content() == ManifestContent.DATA) {
           for (DataFile entry : ManifestEntries.data(table, manifest, false, Stream::toList)) {

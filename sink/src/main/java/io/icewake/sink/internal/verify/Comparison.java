@@ -1,9 +1,11 @@
-package io.icewake.cli.internal.verify;
+package io.icewake.sink.internal.verify;
 
-import io.icewake.cli.internal.verify.RowHasher.Hash;
-import io.icewake.cli.internal.verify.Verdict.Finding;
-import io.icewake.cli.internal.verify.Verdict.Sample;
-import io.icewake.cli.internal.verify.Verdict.Side;
+import io.icewake.sink.internal.verify.RowDifferences.Finding;
+import io.icewake.sink.internal.verify.RowDifferences.Sample;
+import io.icewake.sink.internal.verify.RowDifferences.Side;
+import io.icewake.sink.internal.verify.RowHasher.Hash;
+import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.MemoryBudget.Lease;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -32,33 +34,36 @@ final class Comparison {
 
   private final Schema layout;
   private final List<Integer> keyIds;
-  private final ScanLimits budget;
+  private final ScanLimits limits;
   private final int sampleCount;
   private final AtomicLongArray sums = new AtomicLongArray(BUCKETS);
   private final Map<Hash, Sample> surplus = new ConcurrentHashMap<>();
 
   /** Both scans give rows in the layout, to whose field ids the key refers. */
-  Comparison(Schema layout, List<Integer> keyIds, ScanLimits budget, int sampleCount) {
+  Comparison(Schema layout, List<Integer> keyIds, ScanLimits limits, int sampleCount) {
     this.layout = layout;
     this.keyIds = keyIds;
-    this.budget = budget;
+    this.limits = limits;
     this.sampleCount = sampleCount;
   }
 
-  Verdict run(Scan sourceScan, Scan targetScan) throws IOException {
+  RowDifferences run(Scan sourceScan, Scan targetScan) throws IOException {
     Tally source = new Tally(sourceScan, 1);
     Tally target = new Tally(targetScan, -1);
     source.sum();
     target.sum();
 
     int[] differing = IntStream.range(0, BUCKETS).filter(bucket -> sums.get(bucket) != 0).toArray();
-    long rowsPerBucket = 1 + (source.rows.sum() + target.rows.sum()) / BUCKETS;
-    long affordable = Math.max(1, budget.bytes() / 8 / SAMPLE_LENGTH / rowsPerBucket);
-    BitSet examined = new BitSet();
-    Arrays.stream(differing).limit(affordable).forEach(examined::set);
-    source.examine(examined);
-    target.examine(examined);
-    return new Verdict(source.side(), target.side(), differing.length <= affordable);
+    long bucketBytes = SAMPLE_LENGTH * (1 + (source.rows.sum() + target.rows.sum()) / BUCKETS);
+    long wanted = differing.length * bucketBytes;
+    try (Lease lease = Faults.await(limits.memory().forWork(wanted, wanted))) {
+      long affordable = Math.max(1, lease.bytes() / bucketBytes);
+      BitSet examined = new BitSet();
+      Arrays.stream(differing).limit(affordable).forEach(examined::set);
+      source.examine(examined);
+      target.examine(examined);
+      return new RowDifferences(source.side(), target.side(), differing.length <= affordable);
+    }
   }
 
   private static int bucket(Hash hash) {
@@ -142,7 +147,7 @@ final class Comparison {
 
     private void forEach(BiConsumer<RowHasher, Record> action) {
       scan.forEach(
-          budget,
+          limits,
           () -> {
             RowHasher hasher = new RowHasher(layout, keyIds);
             return row -> action.accept(hasher, row);

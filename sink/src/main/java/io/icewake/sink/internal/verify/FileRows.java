@@ -1,4 +1,4 @@
-package io.icewake.cli.internal.verify;
+package io.icewake.sink.internal.verify;
 
 import io.icewake.source.internal.file.ColumnNames;
 import io.icewake.source.internal.file.Projection;
