@@ -9,6 +9,7 @@ import io.icewake.cli.internal.Logs;
 import io.icewake.cli.internal.Parsing;
 import io.icewake.cli.internal.Version;
 import io.icewake.cli.internal.changes.ChangesCommand;
+import io.icewake.cli.internal.demo.CommandRunner;
 import io.icewake.cli.internal.demo.DemoCommand;
 import io.icewake.cli.internal.replicate.ReplicateCommand;
 import io.icewake.cli.internal.status.StatusCommand;
@@ -52,7 +53,7 @@ import picocli.CommandLine.ScopeType;
       "  icewake changes prod.shop.orders --follow --format jsonl",
       "  source <(icewake completion)"
     })
-public final class Icewake {
+public final class Icewake implements CommandRunner {
   @Option(
       names = "--debug",
       scope = ScopeType.INHERIT,
@@ -87,6 +88,11 @@ public final class Icewake {
       throw new IllegalStateException("Icewake stopped with exit code " + code);
     }
     System.exit(code);
+  }
+
+  @Override
+  public int runCommand(PrintWriter out, PrintWriter err, List<String> arguments) {
+    return run(out, err, arguments.toArray(String[]::new));
   }
 
   /** Runs one command and returns its exit code. Interrupting the thread stops the command. */

@@ -1,6 +1,7 @@
 package io.icewake.cli.internal.demo;
 
 import io.icewake.cli.internal.Terminal;
+import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -11,6 +12,7 @@ import org.apache.iceberg.DataFile;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
 import picocli.CommandLine.Spec;
 
 /** Replicates two small tables while they change. */
@@ -20,6 +22,8 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class DemoCommand implements Callable<Integer> {
   @Spec CommandSpec spec;
+
+  @ParentCommand CommandRunner root;
 
   @Option(names = "--keep", description = "Keep the tables, to try the other commands on them.")
   boolean keep;
@@ -32,7 +36,9 @@ public final class DemoCommand implements Callable<Integer> {
       // A hook, so that Ctrl-C leaves nothing behind either.
       Runtime.getRuntime().addShutdownHook(cleaner);
     }
-    Stage stage = new Stage(spec.commandLine().getOut(), spec.commandLine().getErr());
+    PrintWriter out = spec.commandLine().getOut();
+    PrintWriter err = spec.commandLine().getErr();
+    Stage stage = new Stage(out, arguments -> root.runCommand(out, err, arguments));
     int code = Math.max(upserts(stage, folder), mergeOnRead(stage, folder));
     if (keep) {
       stage.say("\nThe tables are in " + Terminal.escape(folder.toString()));
@@ -42,7 +48,7 @@ public final class DemoCommand implements Callable<Integer> {
 
   private static int upserts(Stage stage, Path folder) throws Exception {
     stage.say(
-        "1. DemoOrders, written by Flink's upsert sink. Stock Iceberg streams none of these commits.\n");
+        "1. Orders, written by Flink's upsert sink. Stock Iceberg streams none of these commits.\n");
     DemoOrders orders = new DemoOrders(folder.resolve("orders"));
     stage.say("Insert orders 1, 2 and 3.");
     orders.write(
@@ -63,7 +69,7 @@ public final class DemoCommand implements Callable<Integer> {
 
   private static int mergeOnRead(Stage stage, Path folder) throws Exception {
     stage.say(
-        "\n2. DemoVisits, with no key and with duplicates, changed by position as Spark's MERGE does.\n");
+        "\n2. Visits, with no key and with duplicates, changed by position as Spark's MERGE does.\n");
     DemoVisits visits = new DemoVisits(folder.resolve("visits"));
     stage.say("Insert four visits, three of them alike.");
     DataFile first = visits.insert("/home", "/home", "/home", "/cart");

@@ -1,6 +1,5 @@
 package io.icewake.cli.internal.demo;
 
-import io.icewake.cli.Icewake;
 import io.icewake.cli.internal.Terminal;
 import io.icewake.sink.internal.replica.Replicator;
 import io.icewake.sink.internal.table.TableAddress;
@@ -10,6 +9,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -24,11 +24,12 @@ final class Stage {
   private static final long POLL_MILLIS = 100;
 
   private final PrintWriter out;
-  private final PrintWriter err;
+  private final ToIntFunction<List<String>> commands;
 
-  Stage(PrintWriter out, PrintWriter err) {
+  /** The function runs one command, and returns its exit code. */
+  Stage(PrintWriter out, ToIntFunction<List<String>> commands) {
     this.out = out;
-    this.err = err;
+    this.commands = commands;
   }
 
   void say(String line) {
@@ -44,7 +45,7 @@ final class Stage {
 
   private int run(List<String> arguments) {
     say(Terminal.escape("$ icewake " + String.join(" ", arguments)));
-    return Icewake.run(out, err, arguments.toArray(String[]::new));
+    return commands.applyAsInt(arguments);
   }
 
   private void show(String title, Table table) throws IOException {
