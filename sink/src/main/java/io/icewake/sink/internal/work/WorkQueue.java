@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.work;
 
+import java.util.stream.Stream;
 import io.icewake.source.internal.base.Faults;
 import java.time.Duration;
 import java.util.ArrayDeque;

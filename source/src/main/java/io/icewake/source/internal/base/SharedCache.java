@@ -1,8 +1,13 @@
 package io.icewake.source.internal.base;
 
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.locks.ReentrantLock;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +57,7 @@ public final class SharedCache {
   @SuppressWarnings("unchecked") // A section's entries are its own.
   public final class Section<K, V> {
     private final ToLongFunction<V> heapBytes;
+    private final Map<K, ReentrantLock> turns = new ConcurrentHashMap<>();
 
     private Section(ToLongFunction<V> heapBytes) {
       this.heapBytes = heapBytes;
@@ -73,6 +79,36 @@ public final class SharedCache {
       return first == null ? loaded : (V) first.value;
     }
 
+    /** For a costly value: those who want the same key, and no others, wait for one to load it. */
+    public V getOnce(K key, Supplier<V> loader) {
+      V known = get(key);
+      return known != null ? known : inTurn(key, () -> get(key, loader));
+    }
+
+    /**
+     * Lets one thread at a time load or add to a key's value. One that is interrupted while it waits
+     * takes the other to hang, and drops the value, so that the next attempt starts afresh.
+     */
+    public <R> R inTurn(K key, Supplier<R> action) {
+      ReentrantLock turn = turns.computeIfAbsent(key, absent -> new ReentrantLock());
+      try {
+        turn.lockInterruptibly();
+      } catch (InterruptedException e) {
+        remove(key);
+        turns.remove(key, turn);
+        Thread.currentThread().interrupt();
+        throw new CancellationException("Stopped");
+      }
+      try {
+        return action.get();
+      } finally {
+        if (!turn.hasQueuedThreads()) {
+          turns.remove(key, turn);
+        }
+        turn.unlock();
+      }
+    }
+
     /** Also has a value that has grown weighed again. */
     public void put(K key, V value) {
       entries.put(new SectionKey(this, key), weigh(value));
@@ -80,6 +116,13 @@ public final class SharedCache {
 
     public void remove(K key) {
       entries.invalidate(new SectionKey(this, key));
+    }
+
+    public void removeIf(Predicate<K> unwanted) {
+      entries
+          .asMap()
+          .keySet()
+          .removeIf(each -> each.section == this && unwanted.test((K) each.key));
     }
 
     private Weighed weigh(V value) {
