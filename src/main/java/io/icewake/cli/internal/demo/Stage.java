@@ -2,7 +2,6 @@ package io.icewake.cli.internal.demo;
 
 import io.icewake.cli.internal.process.Terminal;
 import io.icewake.sink.internal.replica.StatusReader;
-import io.icewake.sink.internal.replica.Replicator;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
 import io.icewake.source.internal.base.Refusal;

@@ -155,7 +155,9 @@ final class ReplicaEnumerator implements SplitEnumerator<SourceSplit, NoState>, 
 
   private void admitGuests() {
     Set<Integer> readers = context.registeredReaders().keySet();
-    for (Work guest : readers.isEmpty() ? List.<Work>of() : queue.guests(readers.size())) { send(guest,
+    for (Work guest : readers.isEmpty() ? List.<Work>of() : queue.guests(readers.size())) {
+      send(
+          guest,
           Collections.min(readers, Comparator.comparingLong(reader -> attemptsOf(reader).count())),
           true);
     }

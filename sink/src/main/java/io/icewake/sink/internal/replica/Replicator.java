@@ -103,7 +103,8 @@ public final class Replicator implements AutoCloseable {
    * After a {@link Refusal} no retry helps. After a {@link Watchdog.Stall} a thread may still be in
    * here, so take a new replicator. After any other failure it may be called again.
    */
-  public CompletableFuture<Boolean> advance(Workers workers) {
+  @SuppressWarnings("FutureReturnValueIgnored") // The inner future is composed with.
+ public CompletableFuture<Boolean> advance(Workers workers) {
     long startNanos = System.nanoTime();
     return runner.ask("looking at", () -> begin(workers, startNanos)).thenCompose(rest -> rest);
   }

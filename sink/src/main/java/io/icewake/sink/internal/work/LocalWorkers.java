@@ -13,7 +13,6 @@ public final class LocalWorkers implements WorkerPool, AutoCloseable {
   private final PieceExecutor executor = new PieceExecutor();
   private final ScheduledFuture<?> guests;
   private int busy;
-  
 
   public LocalWorkers(int parallelism) {
     this.parallelism = parallelism;
@@ -31,7 +30,9 @@ public final class LocalWorkers implements WorkerPool, AutoCloseable {
   @Override
   public void close() {
     guests.cancel(false);
- synchronized (this) { queue.close(); }
+    synchronized (this) {
+      queue.close();
+    }
     executor.close();
   }
 

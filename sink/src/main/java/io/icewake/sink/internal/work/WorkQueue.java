@@ -1,6 +1,5 @@
 package io.icewake.sink.internal.work;
 
-import java.util.stream.Stream;
 import io.icewake.source.internal.base.Faults;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -17,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The work that waits for a worker. Lanes take turns. Where pieces keep the workers for long, as on
@@ -78,10 +78,16 @@ public final class WorkQueue {
   /** The pieces to start now although no worker is free. */
   public synchronized List<Work> guests(int parallelism) {
     long now = System.nanoTime();
-    long slow = startNanos.values().stream().filter(start -> now - start > LONG_PIECE_NANOS).count();
+    long slow =
+        startNanos.values().stream().filter(start -> now - start > LONG_PIECE_NANOS).count();
     // Each slow piece makes room for two, so that even hundreds of them are soon passed.
     long room = slow == 0 ? 0 : parallelism + 2 * slow - startNanos.size();
-    return Stream.generate(() -> take(startNanos.keySet().stream().map(work -> work.lane).collect(Collectors.toSet())))
+    return Stream.generate(
+            () ->
+                take(
+                    startNanos.keySet().stream()
+                        .map(work -> work.lane)
+                        .collect(Collectors.toSet())))
         .limit(Math.max(0, room))
         .takeWhile(Optional::isPresent)
         .map(Optional::orElseThrow)

@@ -1,6 +1,5 @@
 package io.icewake.sink.internal.schedule;
 
-import org.apache.iceberg.FileFormat;
 import static io.icewake.sink.Replicas.awaitEqual;
 import static io.icewake.sink.Replicas.soon;
 import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_COMMITS;
@@ -41,6 +40,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.flink.CatalogLoader;
 import org.apache.iceberg.hadoop.HadoopCatalog;
@@ -152,14 +152,24 @@ class JobTest implements JobListener {
   }
 
   @ParameterizedTest
-  @CsvSource({"LOCAL, .parquet", "FLINK, .parquet", "LOCAL, -m0.avro", "LOCAL, .metadata.json", "LOCAL, -keys.parquet"})
+  @CsvSource({
+    "LOCAL, .parquet",
+    "FLINK, .parquet",
+    "LOCAL, -m0.avro",
+    "LOCAL, .metadata.json",
+    "LOCAL, -keys.parquet"
+  })
   void workThatMakesNoProgressIsGivenUpAndTriedAgain(Venue venue, String file) throws Exception {
     TestTable source = table("source");
     source.writeAs(FileFormat.PARQUET);
     source.upsert(row(1, "eu", "b"));
     AtomicBoolean first = new AtomicBoolean(true);
-    HookedFileSystem.hook = path -> { boolean onWorker = Thread.currentThread().getName().contains("worker");
- if (path.endsWith(file) && onWorker == file.endsWith("parquet") && first.getAndSet(false)) {
+    HookedFileSystem.hook =
+        path -> {
+          boolean onWorker = Thread.currentThread().getName().contains("worker");
+          if (path.endsWith(file)
+              && onWorker == file.endsWith("parquet")
+              && first.getAndSet(false)) {
             // Like a socket, it does not heed an interrupt.
             CompletableFuture.runAsync(() -> catchThrowable(released::await), Threads.io()).join();
           }

@@ -1,12 +1,12 @@
 package io.icewake.source.internal.base;
 
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.locks.ReentrantLock;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -86,8 +86,8 @@ public final class SharedCache {
     }
 
     /**
-     * Lets one thread at a time load or add to a key's value. One that is interrupted while it waits
-     * takes the other to hang, and drops the value, so that the next attempt starts afresh.
+     * Lets one thread at a time load or add to a key's value. One that is interrupted while it
+     * waits takes the other to hang, and drops the value, so that the next attempt starts afresh.
      */
     public <R> R inTurn(K key, Supplier<R> action) {
       ReentrantLock turn = turns.computeIfAbsent(key, absent -> new ReentrantLock());

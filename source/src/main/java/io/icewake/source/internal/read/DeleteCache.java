@@ -40,7 +40,8 @@ final class DeleteCache {
     return keys.inTurn(scope, () -> load(scope, files, opener));
   }
 
-  private KeyTable.View load(Scope scope, List<DeleteFile> files, Function<DeleteFile, TableFile> opener) {
+  private KeyTable.View load(
+      Scope scope, List<DeleteFile> files, Function<DeleteFile, TableFile> opener) {
     EqualityIndex index =
         keys.get(scope, () -> new EqualityIndex(new Schema(scope.key().fields()), maxIndexBytes));
     try {
