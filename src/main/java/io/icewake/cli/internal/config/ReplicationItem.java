@@ -1,5 +1,6 @@
 package io.icewake.cli.internal.config;
 
+import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.Caller;
 import io.icewake.source.internal.base.OptionDef;
 import io.icewake.source.internal.base.Options;
@@ -67,7 +68,7 @@ final class ReplicationItem {
     } catch (Refusal refusal) {
       throw option.type().isSwitch()
           ? setting.refusal("%s needs true or false", setting.key())
-          : setting.refusal("%s", refusal.getMessage());
+          : setting.refusal("%s", Faults.describe(refusal));
     }
   }
 }

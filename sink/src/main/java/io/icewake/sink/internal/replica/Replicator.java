@@ -104,7 +104,7 @@ public final class Replicator implements AutoCloseable {
    * here, so take a new replicator. After any other failure it may be called again.
    */
   @SuppressWarnings("FutureReturnValueIgnored") // The inner future is composed with.
- public CompletableFuture<Boolean> advance(Workers workers) {
+  public CompletableFuture<Boolean> advance(Workers workers) {
     long startNanos = System.nanoTime();
     return runner.ask("looking at", () -> begin(workers, startNanos)).thenCompose(rest -> rest);
   }

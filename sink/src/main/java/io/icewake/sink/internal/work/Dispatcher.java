@@ -5,7 +5,8 @@ import io.icewake.sink.internal.commit.AtomicCommit;
 import io.icewake.source.internal.base.Faults;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
@@ -31,7 +32,7 @@ public final class Dispatcher {
   private final Listener listener;
   private final byte[] envelope;
   private final Iterator<WindowWork.Piece> waiting;
-  private final Set<CompletableFuture<byte[]>> running = new HashSet<>();
+  private final IdentityHashMap<WindowWork.Piece, CompletableFuture<byte[]>> running = new IdentityHashMap<>();
   private final Written written = Written.empty();
   private final List<String> receipts = new ArrayList<>();
   private final CompletableFuture<Written> result = new CompletableFuture<>();
@@ -127,12 +128,12 @@ public final class Dispatcher {
                     piece.memory(),
                     shipment.stallTimeout(),
                     receipt.orElse(null))));
-    running.add(answer);
+    running.put(piece, answer);
     Futures.always(answer, () -> onThread(() -> proceed(() -> receive(piece, answer))));
   }
 
   private void receive(WindowWork.Piece piece, CompletableFuture<byte[]> answer) {
-    running.remove(answer);
+    running.remove(piece);
     try {
       Written more = Written.fromBytes(answer.join());
       written.add(more);
@@ -146,7 +147,7 @@ public final class Dispatcher {
   }
 
   private synchronized void cancel() {
-    List.copyOf(running).forEach(answer -> answer.cancel(false));
+    List.copyOf(running.values()).forEach(answer -> answer.cancel(false));
   }
 
   private boolean discard() {
