@@ -1,6 +1,5 @@
 package io.icewake.sink.internal.rows;
 
-import io.icewake.sink.internal.work.TargetFiles;
 import io.icewake.source.internal.read.RowModel;
 import java.io.IOException;
 import java.util.List;
@@ -19,10 +18,7 @@ import org.apache.iceberg.data.GenericFileWriterFactory;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.DeleteWriteResult;
 import org.apache.iceberg.io.FileWriterFactory;
-import org.apache.iceberg.io.OutputFileFactory;
-import org.apache.iceberg.io.RollingEqualityDeleteWriter;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
@@ -31,13 +27,13 @@ import org.apache.iceberg.util.ArrayUtil;
 
 /** Writes the keys of rows as equality deletes. */
 final class DeleteWriter {
-  private final TargetFiles target;
+  private final Destination target;
   private final Schema rowSchema;
   private final Schema keySchema;
   private final FileFormat format;
-  private final FileWriterFactory<Record> writers;
+  private final List<Integer> keyIds;
 
-  DeleteWriter(TargetFiles target, Schema rowSchema, List<Integer> keyIds) {
+  DeleteWriter(Destination target, Schema rowSchema, List<Integer> keyIds) {
     Table table = target.table();
     this.target = target;
     this.rowSchema = rowSchema;
@@ -51,12 +47,7 @@ final class DeleteWriter {
                 table
                     .properties()
                     .getOrDefault(TableProperties.DELETE_DEFAULT_FILE_FORMAT, "parquet"));
-    this.writers =
-        new GenericFileWriterFactory.Builder(table)
-            .deleteFileFormat(format)
-            .equalityFieldIds(ArrayUtil.toIntArray(keyIds))
-            .equalityDeleteRowSchema(keySchema)
-            .build();
+    this.keyIds = keyIds;
   }
 
   FileFormat format() {
@@ -70,6 +61,9 @@ final class DeleteWriter {
    */
   <K> void write(List<K> tasks, Function<K, CloseableIterable<Record>> reader, boolean scoped)
       throws IOException {
+    if (tasks.isEmpty()) {
+      return;
+    }
     Table table = target.table();
     PartitionSpec spec =
         scoped
@@ -78,20 +72,31 @@ final class DeleteWriter {
                 .filter(PartitionSpec::isUnpartitioned)
                 .findFirst()
                 .orElseThrow();
-    OutputFileFactory names =
-        OutputFileFactory.builderFor(table, 0, 0).format(format).suffix("deletes").build();
+    NewFiles files =
+        new NewFiles(target, spec, keySchema, format, target.names().get().suffix("deletes"));
+    FileWriterFactory<Record> writers =
+        new GenericFileWriterFactory.Builder(table)
+            .deleteFileFormat(format)
+            .equalityFieldIds(ArrayUtil.toIntArray(keyIds))
+            .equalityDeleteRowSchema(keySchema)
+            .writerProperties(files.settings())
+            .build();
     UnaryOperator<Record> guard = OrcLimits.guard(format, keySchema, RowModel.GENERIC);
     boolean keyOnly = keySchema.asStruct().equals(rowSchema.asStruct());
-    new PartitionedWriter<Record, DeleteWriteResult>(
+    new PartitionedWriter<Record>(
             spec,
             rowSchema,
             RowForm.GENERIC.partitionView(rowSchema),
-            partition ->
-                new RollingEqualityDeleteWriter<>(
-                    writers, names, table.io(), RowsWriter.fileBytes(table), spec, partition),
-            result -> result.deleteFiles().forEach(file -> target.add(withSoundBounds(file, spec))))
-        .write(
-            tasks, reader, row -> guard.apply(keyOnly ? row : project(row, keySchema.asStruct())));
+            row -> guard.apply(keyOnly ? row : project(row, keySchema.asStruct())),
+            () -> RowCodec.ofRecords(keySchema),
+            files.opener(
+                writers::newEqualityDeleteWriter,
+                result ->
+                    result
+                        .deleteFiles()
+                        .forEach(file -> target.deletes().accept(withSoundBounds(file, spec)))),
+            target.memoryBytes())
+        .write(tasks.stream().map(reader).toList());
   }
 
   /** Iceberg compares uuid bounds in another order than Parquet's, and would skip the file. */

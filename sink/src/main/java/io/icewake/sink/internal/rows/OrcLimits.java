@@ -1,6 +1,7 @@
 package io.icewake.sink.internal.rows;
 
 import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.read.ReadSpec;
 import io.icewake.source.internal.read.RowModel;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -14,14 +15,19 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.TypeUtil;
 
-/** Refuses the values that ORC's writer takes and its reader then gives back changed. */
+/** Keeps ORC's writer from storing other values than it was given. */
 final class OrcLimits {
   /** ORC stores the second after it with the same fraction, for the sake of old readers. */
   private static final Instant FIRST_LOST = Instant.ofEpochMilli(-999);
 
   private OrcLimits() {}
 
-  /** A function that passes on each row which the format can hold. */
+  /** ORC's writer keeps references to the bytes of a whole batch of rows. */
+  static ReadSpec reading(ReadSpec rows, FileFormat written) {
+    return written == FileFormat.ORC ? rows.withFreshRows() : rows;
+  }
+
+  /** A function that passes on each row, but refuses one that would be read back changed. */
   static <T> UnaryOperator<T> guard(FileFormat format, Schema schema, RowModel<T> model) {
     if (format != FileFormat.ORC || TypeUtil.find(schema, OrcLimits::isTimestamp) == null) {
       return UnaryOperator.identity();

@@ -1,111 +1,186 @@
 package io.icewake.sink.internal.rows;
 
+import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import org.apache.iceberg.DataFiles;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
-import org.apache.iceberg.io.CloseableGroup;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.FileWriter;
 import org.apache.iceberg.util.StructLikeMap;
-import org.apache.iceberg.util.StructLikeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes rows to a file for each partition, in bounded memory. When more partitions turn up than it
- * may keep open, it reads the tasks again for the rest, which keeps the files few and large.
+ * Writes rows of any partitions in one pass and within a lease, to one file for each partition.
+ *
+ * <p>Rows go straight to open files while the lease has room for those. From then on all rows are
+ * spilled, and the open files wait as they are. At the end the partitions are finished one at a
+ * time, the largest open file first. So the lease has three parts: one file at its full size, the
+ * other open files, and the spill's buffer.
  */
-final class PartitionedWriter<T, R> {
-  private static final int MAX_OPEN_FILES =
-      (int) Math.max(16, Math.min(256, Runtime.getRuntime().maxMemory() >> 25));
+final class PartitionedWriter<T> {
+  /** Each takes a file descriptor or a connection. */
+  private static final int MAX_OPEN_FILES = 256;
 
   private final PartitionSpec spec;
-  private final PartitionKey partition;
+  private final PartitionKey key;
+  private final PartitionData blank;
   private final Function<T, StructLike> view;
-  private final Function<@Nullable StructLike, FileWriter<T, R>> opener;
-  private final Consumer<R> results;
-  private final StructLikeMap<FileWriter<T, R>> open;
-  private final StructLikeSet done;
-  private @Nullable FileWriter<T, R> only;
+  private final UnaryOperator<T> projection;
+  private final Supplier<RowCodec<T>> codecs;
+  private final Function<@Nullable StructLike, PartitionFiles<T, ?>> opener;
+  private final long bufferBytes;
+  private final long otherFilesBytes;
 
+  /**
+   * Prepares any number of writes.
+   *
+   * @param view shows a row of {@code rowSchema} to the partition transforms
+   * @param projection gives what is written of a row
+   * @param codecs for what is written
+   * @param opener gives files that stay within {@link #oneFileBytes}
+   */
   PartitionedWriter(
       PartitionSpec spec,
       Schema rowSchema,
       Function<T, StructLike> view,
-      Function<@Nullable StructLike, FileWriter<T, R>> opener,
-      Consumer<R> results) {
-    PartitionSpec effective = spec.isPartitioned() ? spec : PartitionSpec.unpartitioned();
-    this.spec = effective;
-    this.partition = new PartitionKey(effective, rowSchema);
+      UnaryOperator<T> projection,
+      Supplier<RowCodec<T>> codecs,
+      Function<@Nullable StructLike, PartitionFiles<T, ?>> opener,
+      long leaseBytes) {
+    this.spec = spec.isPartitioned() ? spec : PartitionSpec.unpartitioned();
+    this.key = new PartitionKey(this.spec, rowSchema);
+    this.blank = new PartitionData(this.spec.partitionType());
     this.view = view;
+    this.projection = projection;
+    this.codecs = codecs;
     this.opener = opener;
-    this.results = results;
-    this.open = StructLikeMap.create(effective.partitionType());
-    this.done = StructLikeSet.create(effective.partitionType());
+    this.bufferBytes = leaseBytes / 16;
+    this.otherFilesBytes = leaseBytes / 2 - bufferBytes;
   }
 
-  <K> void write(
-      List<K> tasks, Function<K, CloseableIterable<T>> reader, UnaryOperator<T> projection)
-      throws IOException {
-    List<K> unfinished = tasks;
-    while (!unfinished.isEmpty()) {
-      List<K> again = new ArrayList<>();
-      try (CloseableGroup files = new CloseableGroup()) {
-        for (K task : unfinished) {
-          try (CloseableIterable<T> rows = reader.apply(task)) {
-            if (!write(rows, projection, files)) {
-              again.add(task);
-            }
+  /** The part of a lease that a single file may grow to. */
+  static long oneFileBytes(PartitionSpec spec, long leaseBytes) {
+    return spec.isPartitioned() ? leaseBytes / 2 : leaseBytes;
+  }
+
+  /** Reads and closes each source in turn, and finishes all files. */
+  void write(List<CloseableIterable<T>> sources) throws IOException {
+    try (Pass pass = new Pass()) {
+      for (CloseableIterable<T> source : sources) {
+        try (source) {
+          for (T row : source) {
+            pass.write(row);
           }
         }
       }
-      if (only != null) {
-        results.accept(only.result());
-      }
-      open.values().forEach(writer -> results.accept(writer.result()));
-      done.addAll(open.keySet());
-      open.clear();
-      unfinished = again;
+      pass.drain();
     }
   }
 
-  /** Returns false if some rows must wait for another pass. */
-  private boolean write(Iterable<T> rows, UnaryOperator<T> projection, CloseableGroup files) {
-    boolean complete = true;
-    for (T row : rows) {
-      FileWriter<T, R> writer = only != null ? only : writerFor(row, files);
-      if (writer != null) {
-        writer.write(projection.apply(row));
-      } else if (!done.contains(partition)) {
-        complete = false;
-      }
+  private static final class Slot<T> {
+    final PartitionFiles<T, ?> files;
+
+    /** Its place in the order of finishing. */
+    int turn;
+
+    Slot(PartitionFiles<T, ?> files, int turn) {
+      this.files = files;
+      this.turn = turn;
     }
-    return complete;
   }
 
-  private @Nullable FileWriter<T, R> writerFor(T row, CloseableGroup files) {
-    if (spec.isUnpartitioned()) {
-      only = opener.apply(null);
-      files.addCloseable(only);
-      return only;
+  private record Overflow<T>(Spill spill, RowCodec<T> codec) {}
+
+  private final class Pass implements Closeable {
+    private final StructLikeMap<Slot<T>> byPartition = StructLikeMap.create(spec.partitionType());
+    private final List<Slot<T>> slots = new ArrayList<>();
+    private final List<Closeable> resources = new ArrayList<>();
+    private @Nullable Overflow<T> overflow;
+    private int finished;
+
+    void write(T row) throws IOException {
+      Slot<T> slot = slotOf(row);
+      T written = projection.apply(row);
+      if (overflow != null) {
+        overflow.spill.add(slot.turn, overflow.codec.encode(written));
+      } else if (slot.files.write(written) && isFull()) {
+        startSpilling();
+      }
     }
-    partition.partition(view.apply(row));
-    FileWriter<T, R> writer = open.get(partition);
-    if (writer == null && open.size() < MAX_OPEN_FILES && !done.contains(partition)) {
-      // The reader reuses the buffers behind binary values.
-      PartitionData copy = DataFiles.copy(spec, partition).copy();
-      writer = opener.apply(copy);
-      files.addCloseable(writer);
-      open.put(copy, writer);
+
+    void drain() throws IOException {
+      if (overflow != null) {
+        RowCodec<T> codec = overflow.codec;
+        overflow.spill.drain(
+            (turn, row) -> {
+              for (; finished < turn; finished++) {
+                slots.get(finished).files.close();
+              }
+              slots.get(turn).files.write(codec.decode(row));
+            });
+      }
     }
-    return writer;
+
+    @Override
+    public void close() throws IOException {
+      try {
+        IOUtils.closeAll(resources);
+      } catch (Exception e) {
+        ExceptionUtils.<RuntimeException>rethrow(e);
+      }
+    }
+
+    private Slot<T> slotOf(T row) {
+      if (spec.isUnpartitioned()) {
+        return slots.isEmpty() ? newSlot(null) : slots.get(0);
+      }
+      key.partition(view.apply(row));
+      Slot<T> slot = byPartition.get(key);
+      if (slot == null) {
+        // The reader reuses the buffers behind binary values.
+        PartitionData partition = blank.copyFor(key);
+        slot = newSlot(partition);
+        byPartition.put(partition, slot);
+      }
+      return slot;
+    }
+
+    private Slot<T> newSlot(@Nullable StructLike partition) {
+      Slot<T> slot = new Slot<>(opener.apply(partition), slots.size());
+      slots.add(slot);
+      resources.add(slot.files);
+      return slot;
+    }
+
+    private boolean isFull() {
+      long all = 0;
+      long largest = 0;
+      for (Slot<T> slot : slots) {
+        all += slot.files.heapBytes();
+        largest = Math.max(largest, slot.files.heapBytes());
+      }
+      return slots.size() >= MAX_OPEN_FILES || all - largest > otherFilesBytes;
+    }
+
+    private void startSpilling() {
+      slots.sort(Comparator.comparingLong(slot -> -slot.files.heapBytes()));
+      for (int turn = 0; turn < slots.size(); turn++) {
+        slots.get(turn).turn = turn;
+      }
+      Spill spill = new Spill(Path.of(System.getProperty("java.io.tmpdir")), bufferBytes);
+      resources.add(spill);
+      overflow = new Overflow<>(spill, codecs.get());
+    }
   }
 }

@@ -2,6 +2,7 @@ package io.icewake.sink.internal.rows;
 
 import io.icewake.source.internal.read.ReadSpec;
 import io.icewake.source.internal.read.RowModel;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
@@ -21,12 +22,18 @@ import org.apache.iceberg.types.TypeUtil;
 /** A form for rows on their way from a reader to a writer. */
 record RowForm<T>(
     RowModel<T> model,
-    Function<Table, FileWriterFactory<T>> writers,
+    Writers<T> writers,
+    Function<Schema, RowCodec<T>> codecs,
     Function<Schema, Function<T, StructLike>> views) {
   static final RowForm<Record> GENERIC =
       new RowForm<>(
           RowModel.GENERIC,
-          table -> new GenericFileWriterFactory.Builder(table).build(),
+          (table, schema, settings) ->
+              new GenericFileWriterFactory.Builder(table)
+                  .dataSchema(schema)
+                  .writerProperties(settings)
+                  .build(),
+          RowCodec::ofRecords,
           schema -> new InternalRecordWrapper(schema.asStruct())::wrap);
 
   private static final Set<Type.TypeID> NOT_FOR_FLINK =
@@ -35,12 +42,19 @@ record RowForm<T>(
   private static final RowForm<RowData> FLINK =
       new RowForm<>(
           RowModel.FLINK,
-          table ->
+          (table, schema, settings) ->
               new FlinkFileWriterFactory.Builder(table)
-                  .dataSchema(table.schema())
-                  .dataFlinkType(FlinkSchemaUtil.convert(table.schema()))
+                  .dataSchema(schema)
+                  .dataFlinkType(FlinkSchemaUtil.convert(schema))
+                  .writerProperties(settings)
                   .build(),
+          RowCodec::ofFlinkRows,
           schema -> new RowDataWrapper(FlinkSchemaUtil.convert(schema), schema.asStruct())::wrap);
+
+  /** Makes the writers of data files. */
+  interface Writers<T> {
+    FileWriterFactory<T> create(Table table, Schema schema, Map<String, String> settings);
+  }
 
   /**
    * Flink's form is the faster. But it cuts a time of day to milliseconds, and lacks some types.
@@ -49,10 +63,6 @@ record RowForm<T>(
     boolean plain =
         TypeUtil.find(source.rowSchema(), type -> NOT_FOR_FLINK.contains(type.typeId())) == null;
     return plain ? FLINK : GENERIC;
-  }
-
-  FileWriterFactory<T> dataWriters(Table table) {
-    return writers.apply(table);
   }
 
   /** Shows rows of the schema as partition transforms expect them. */

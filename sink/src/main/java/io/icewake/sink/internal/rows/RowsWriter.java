@@ -13,18 +13,8 @@ import io.icewake.source.internal.read.RowModel;
 import io.icewake.source.internal.read.Twins;
 import java.io.IOException;
 import java.util.List;
-import java.util.stream.Stream;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.DataWriteResult;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.FileWriterFactory;
-import org.apache.iceberg.io.OutputFileFactory;
-import org.apache.iceberg.io.RollingDataWriter;
-import org.apache.iceberg.util.PropertyUtil;
 
 /**
  * Rewrites the rows of change tasks on a worker.
@@ -48,23 +38,15 @@ record RowsWriter(
   public void write(TaskInput piece, FileIO source, TargetFiles target) throws IOException {
     List<ChangeTask> tasks = piece.readTasks();
     List<DataChangeTask> data = only(DataChangeTask.class, tasks);
-    FileFormat format =
-        FileFormat.fromString(
-            target
-                .table()
-                .properties()
-                .getOrDefault(
-                    TableProperties.DEFAULT_FILE_FORMAT,
-                    TableProperties.DEFAULT_FILE_FORMAT_DEFAULT));
-    ChangeReader inserted = reader(source, rows, format);
+    ChangeReader inserted = InsertWriter.reader(source, rows, target);
     // Twins are deleted and written again, since a delete of their key may or may not reach them.
     List<Twins> twins =
         only(TwinTask.class, tasks).stream()
             .flatMap(task -> inserted.twins(task).stream())
             .toList();
-    writeInserts(RowForm.suiting(rows), data, twins, inserted, format, target);
-    DeleteWriter deletes = new DeleteWriter(target, deleteSchema, keyIds);
-    ChangeReader reader = reader(source, oldRows, deletes.format());
+    InsertWriter.write(rows, data, twins, inserted, target);
+    DeleteWriter deletes = new DeleteWriter(Destination.of(target), deleteSchema, keyIds);
+    ChangeReader reader = new ChangeReader(source, OrcLimits.reading(oldRows, deletes.format()));
     deletes.write(data, task -> reader.deletes(task, RowModel.GENERIC), scopesOldRows);
     deletes.write(twins, each -> reader.rows(each, RowModel.GENERIC), scopesOldRows);
     deletes.write(
@@ -73,44 +55,5 @@ record RowsWriter(
 
   private static <T> List<T> only(Class<T> kind, List<ChangeTask> tasks) {
     return tasks.stream().filter(kind::isInstance).map(kind::cast).toList();
-  }
-
-  /** ORC's writer keeps references to the bytes of a whole batch of rows. */
-  private static ChangeReader reader(FileIO source, ReadSpec spec, FileFormat written) {
-    return new ChangeReader(source, written == FileFormat.ORC ? spec.withFreshRows() : spec);
-  }
-
-  private static <T> void writeInserts(
-      RowForm<T> form,
-      List<DataChangeTask> tasks,
-      List<Twins> twins,
-      ChangeReader reader,
-      FileFormat format,
-      TargetFiles target)
-      throws IOException {
-    List<CloseableIterable<T>> sources =
-        Stream.concat(
-                tasks.stream().map(task -> reader.inserts(task, form.model())),
-                twins.stream().map(each -> reader.rows(each, form.model())))
-            .toList();
-    Table table = target.table();
-    FileWriterFactory<T> writers = form.dataWriters(table);
-    OutputFileFactory names = OutputFileFactory.builderFor(table, 0, 0).build();
-    new PartitionedWriter<T, DataWriteResult>(
-            table.spec(),
-            table.schema(),
-            form.partitionView(table.schema()),
-            partition ->
-                new RollingDataWriter<>(
-                    writers, names, table.io(), fileBytes(table), table.spec(), partition),
-            result -> result.dataFiles().forEach(target::add))
-        .write(sources, rows -> rows, OrcLimits.guard(format, table.schema(), form.model()));
-  }
-
-  static long fileBytes(Table table) {
-    return PropertyUtil.propertyAsLong(
-        table.properties(),
-        TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
-        TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
   }
 }

@@ -100,6 +100,10 @@ final class ColumnCheck {
         plain &= column == null || column.holdsPlainly(field.type());
       } else if (field.fieldId() == MetadataColumns.ROW_POSITION.fieldId()) {
         // The readers count it, also where Paimon has stored another column under its id.
+      } else if (field.fieldId() == MetadataColumns.ROW_ID.fieldId() && column != null) {
+        throw refusal(
+            field,
+            "is stored, but the file has no first row id, so Iceberg's reader would lose it");
       } else if (namesake != null && isMistaken(namesake, column)) {
         throw refusal(field, "has no field id in the file, and Iceberg's reader would not find it");
       } else if (column != null) {

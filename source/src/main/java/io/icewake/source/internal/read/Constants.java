@@ -5,13 +5,14 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileContent;
+import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
-/** The values that a data file's rows get from their partition instead of from the file. */
+/** The values that a data file's rows get from its manifest entry instead of from the file. */
 final class Constants {
   private Constants() {}
 
@@ -30,7 +31,19 @@ final class Constants {
         }
       }
     }
+    if (inheritsLineage(file, columns)) {
+      // For the readers these two are not constant: a row's own value comes first, and an
+      // inherited id counts up from the first.
+      constants.put(MetadataColumns.ROW_ID.fieldId(), file.firstRowId());
+      constants.put(
+          MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.fieldId(), file.dataSequenceNumber());
+    }
     return constants;
+  }
+
+  /** Whether row lineage is wanted, and the file has it. One from before version 3 may not yet. */
+  static boolean inheritsLineage(ContentFile<?> file, Schema columns) {
+    return file.firstRowId() != null && columns.findField(MetadataColumns.ROW_ID.fieldId()) != null;
   }
 
   /** A partition value as the given type, which may be from before or after a promotion. */

@@ -4,7 +4,12 @@ import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.file.Projection;
 import io.icewake.source.internal.file.ReadFailure;
 import io.icewake.source.internal.file.StoredFile;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.Map;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
@@ -104,7 +109,11 @@ final class TableFile {
 
   <T> CloseableIterable<T> open(
       RowModel<T> model, Schema columns, ByteRange range, Expression pruning) {
-    Projection projection = project(columns);
+    Map<Integer, @Nullable Object> constants = Constants.of(file, spec, columns);
+    if (Constants.inheritsLineage(file, columns)) {
+      constants.put(MetadataColumns.ROW_ID.fieldId(), file.firstRowId() + uncountedRows(range));
+    }
+    Projection projection = new Projection(stored(), columns, constants);
     return projection.isPlain()
         ? build(projection.builder(model.rowClass(), model::fromInternal).filter(pruning), range)
         : CloseableIterable.transform(
@@ -125,11 +134,26 @@ final class TableFile {
    */
   private boolean canPrune(Schema columns) {
     return columns.findField(MetadataColumns.ROW_POSITION.name()) == null
-        && project(columns).isPlain();
+        && new Projection(stored(), columns, Constants.of(file, spec, columns)).isPlain();
   }
 
-  private Projection project(Schema columns) {
-    return new Projection(stored(), columns, Constants.of(file, spec, columns));
+  /**
+   * How far Iceberg's positions in a range are too low. It does not count an Avro file's first
+   * block when the range starts inside the header's sync marker.
+   */
+  private long uncountedRows(ByteRange range) {
+    if (file.format() != FileFormat.AVRO || range.start() == 0) {
+      return 0;
+    }
+    try (CloseableIterable<Record> positions =
+        open(RowModel.GENERIC, RowGroups.POSITION, range, Expressions.alwaysTrue())) {
+      Iterator<Record> rows = positions.iterator();
+      return rows.hasNext() && rows.next().get(0, Long.class) == 0
+          ? rowGroups.runs(range, Positions.allBut(new BitSet()), true).get(0).first()
+          : 0;
+    } catch (IOException e) {
+      throw ReadFailure.naming(file.location(), e);
+    }
   }
 
   private <T> CloseableIterable<T> build(ReadBuilder<T, ?> builder, ByteRange range) {
