@@ -26,7 +26,8 @@ public final class Benchmarks implements Callable<Integer> {
       paramLabel = "NAME",
       completionCandidates = Names.class,
       showDefaultValue = CommandLine.Help.Visibility.NEVER,
-      description = "Runs only those whose names start so: ${COMPLETION-CANDIDATES}.")
+      description =
+          "Runs only those whose names start so: ${COMPLETION-CANDIDATES}. Without a name, all but `memory` run.")
   private List<String> names = new ArrayList<>();
 
   @Option(names = "--scale", description = "The tables' size. Targets apply at 1.")
@@ -75,7 +76,9 @@ public final class Benchmarks implements Callable<Integer> {
         Line.HEADER);
     Figures.BENCHMARKS.forEach(
         (name, benchmark) -> {
-          if (names.isEmpty() || names.stream().anyMatch(name::startsWith)) {
+          if (names.isEmpty()
+              ? !name.startsWith(Figures.ON_REQUEST)
+              : names.stream().anyMatch(name::startsWith)) {
             benchmark.apply(report).forEach(System.out::println);
           }
         });

@@ -8,12 +8,16 @@ import static io.icewake.benchmarks.Line.verdict;
 
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 
 /** The benchmarks by name: which trials each one compares, and its targets. */
 final class Figures {
   static final Map<String, Function<Figures, List<Line>>> BENCHMARKS = new LinkedHashMap<>();
+
+  /** The benchmarks whose names start so take long, and run only when they are named. */
+  static final String ON_REQUEST = "memory";
 
   private static final String STOCK_COPY = "`IcebergSource` into `IcebergSink`";
 
@@ -40,6 +44,9 @@ final class Figures {
         "scaling-keys", r -> r.scaling(Trial.CATCH_UP_RESOLVE, "delete keys and rows: `resolve`"));
     BENCHMARKS.put(
         "scaling-snapshots", r -> r.scaling(Trial.MANY_COMMITS, "snapshots: changelog of 500"));
+    BENCHMARKS.put("memory-partitions", r -> r.partitions(Trial.MEMORY_VALUES, "p"));
+    BENCHMARKS.put("memory-buckets", r -> r.partitions(Trial.MEMORY_BUCKETS, "bucket(1000, id)"));
+    BENCHMARKS.put("memory-tables", Figures::tables);
   }
 
   private final Trials trials;
@@ -179,6 +186,37 @@ final class Figures {
             "",
             "",
             verdict("exactly its two events", Double.isFinite(seconds))));
+  }
+
+  private List<Line> partitions(Trial trial, String partitioning) {
+    double reads = trials.figure(trial, "reads");
+    return List.of(
+        new Line(
+            "120,000 rows of 103 columns into 1,000 partitions by `" + partitioning + "`",
+            time(trials.seconds(trial)),
+            "",
+            String.format(
+                Locale.ROOT,
+                "%s, %,.0f files, %.2fx the source's bytes read",
+                peakHeap(trial),
+                trials.figure(trial, "files"),
+                reads),
+            verdict("the source read once", reads < 1.5)));
+  }
+
+  private List<Line> tables() {
+    double seconds = trials.seconds(Trial.MEMORY_TABLES);
+    return List.of(
+        new Line(
+            "16 tables of 100,000 files each in one job, files mode",
+            time(seconds),
+            "",
+            peakHeap(Trial.MEMORY_TABLES),
+            verdict("finishes", Double.isFinite(seconds))));
+  }
+
+  private String peakHeap(Trial trial) {
+    return "at most " + Line.bytes(trials.figure(trial, "peak")) + " of heap after a collection";
   }
 
   private List<Line> scalingFiles() {

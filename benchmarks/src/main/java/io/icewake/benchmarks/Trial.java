@@ -16,6 +16,7 @@ import io.icewake.benchmarks.runs.Changelogs;
 import io.icewake.benchmarks.runs.CommitLag;
 import io.icewake.benchmarks.runs.Endurance;
 import io.icewake.benchmarks.runs.Replicas;
+import io.icewake.benchmarks.runs.SmallHeap;
 import io.icewake.benchmarks.runs.Startup;
 import io.icewake.benchmarks.runs.Stock;
 import io.icewake.sink.Replication;
@@ -54,7 +55,10 @@ enum Trial {
   LAG_ROWS(null, warm(b -> CommitLag.measure(b, Replication::rowsMode))),
   ENDURANCE_FILES(null, (b, unused) -> Endurance.measure(b, Replication::filesMode)),
   ENDURANCE_ROWS(null, (b, unused) -> Endurance.measure(b, Replication::rowsMode)),
-  STARTUP(null, (b, unused) -> Startup.measure(b));
+  STARTUP(null, (b, unused) -> Startup.measure(b)),
+  MEMORY_VALUES(Dataset.COLUMNS, (b, unused) -> SmallHeap.partitions(b, "p")),
+  MEMORY_BUCKETS(Dataset.COLUMNS, (b, unused) -> SmallHeap.partitions(b, "bucket(1000, id)")),
+  MEMORY_TABLES(Dataset.TABLES, (b, unused) -> SmallHeap.tables(b));
 
   private static final int WARM_UP_ROUNDS = 3;
 

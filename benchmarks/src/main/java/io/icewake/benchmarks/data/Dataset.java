@@ -24,6 +24,10 @@ public enum Dataset {
   REWRITE(Dataset::rewrite),
   /** The metadata of 100,000 files. */
   FILES(ManyFiles::generate),
+  /** 120,000 rows of 103 columns in 4 files. */
+  COLUMNS(ManyColumns::generate),
+  /** 16 tables of 100,000 one-row files. */
+  TABLES(ManyTables::generate),
   /** The metadata of 1,000 files of 20 columns that share 10 delete files, at any scale. */
   WIDE((folder, scale) -> WideFiles.generate(folder));
 

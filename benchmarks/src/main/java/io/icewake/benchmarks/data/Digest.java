@@ -40,7 +40,7 @@ public record Digest(long rows, long sum) {
     return rows + ":" + sum;
   }
 
-  private static long hash(byte[] bytes) {
+  static long hash(byte[] bytes) {
     long hash = bytes.length;
     for (byte next : bytes) {
       hash = hash * 1_000_003 + next;
@@ -48,7 +48,7 @@ public record Digest(long rows, long sum) {
     return hash;
   }
 
-  private static long mix(long value) {
+  static long mix(long value) {
     long product = (value ^ value >>> 32) * 0x9E3779B97F4A7C15L + 1;
     return product ^ product >>> 29;
   }

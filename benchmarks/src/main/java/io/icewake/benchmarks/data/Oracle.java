@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.ToLongFunction;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.BaseCombinedScanTask;
 import org.apache.iceberg.BaseFileScanTask;
@@ -27,8 +28,12 @@ public final class Oracle {
   private Oracle() {}
 
   public static Digest rows(Table table) {
+    return rows(table, Orders::hash);
+  }
+
+  static Digest rows(Table table, ToLongFunction<RowData> hash) {
     table.refresh();
-    return read(table, plan(table.newScan()));
+    return read(table, plan(table.newScan()), hash);
   }
 
   public static List<FileScanTask> plan(Scan<?, FileScanTask, ?> scan) {
@@ -51,16 +56,17 @@ public final class Oracle {
         plan(table.newScan()).stream()
             .filter(task -> task.file().dataSequenceNumber() > 1)
             .<FileScanTask>map(task -> new BaseFileScanTask(task.file(), null, schema, spec, all))
-            .toList());
+            .toList(),
+        Orders::hash);
   }
 
-  private static Digest read(Table table, List<FileScanTask> tasks) {
+  static Digest read(Table table, List<FileScanTask> tasks, ToLongFunction<RowData> hash) {
     // Not on the common pool: Hadoop needs that one to close a file, and would wait for ever.
     ExecutorService threads =
         Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors());
     try {
       return tasks.stream()
-          .map(task -> CompletableFuture.supplyAsync(() -> read(table, task), threads))
+          .map(task -> CompletableFuture.supplyAsync(() -> read(table, task, hash), threads))
           .toList()
           .stream()
           .map(CompletableFuture::join)
@@ -70,7 +76,7 @@ public final class Oracle {
     }
   }
 
-  private static Digest read(Table table, FileScanTask task) {
+  private static Digest read(Table table, FileScanTask task, ToLongFunction<RowData> hash) {
     var reader =
         new RowDataFileScanTaskReader(table.schema(), table.schema(), null, true, List.of());
     var files =
@@ -79,7 +85,7 @@ public final class Oracle {
     long sum = 0;
     try (CloseableIterator<RowData> rows = reader.open(task, files)) {
       for (; rows.hasNext(); count++) {
-        sum += Orders.hash(rows.next());
+        sum += hash.applyAsLong(rows.next());
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -103,7 +103,7 @@ public final class Orders {
     RowDataTaskWriterFactory factory =
         new RowDataTaskWriterFactory(
             table,
-            FlinkSchemaUtil.convert(SCHEMA),
+            FlinkSchemaUtil.convert(table.schema()),
             Long.MAX_VALUE,
             FileFormat.PARQUET,
             table.properties(),
