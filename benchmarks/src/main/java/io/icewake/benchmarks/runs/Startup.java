@@ -25,7 +25,7 @@ public final class Startup {
     double oneRow = replicate(source, target);
     double idle = replicate(source, target);
     Path log = bench.scratch().resolve("classes.log");
-    replicate(source, target, "-Xlog:class+load:file=" + log);
+    replicate(source, bench.newFolder(), "-Xlog:class+load:file=" + log);
 
     Oracle.rows(Folders.load(target)).check("the rows of the replica", Oracle.rows(table));
     boolean startedFlink = Files.readString(log).contains(MiniCluster.class.getName() + " ");

@@ -1,6 +1,8 @@
 package io.icewake.sink.internal.rows;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.FILE_FORMAT;
 import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.read.ReadSpec;
 import io.icewake.source.internal.read.RowModel;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -14,14 +16,19 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.TypeUtil;
 
-/** Refuses the values that ORC's writer takes and its reader then gives back changed. */
+/** Keeps ORC's writer from storing other values than it was given. */
 final class OrcLimits {
   /** ORC stores the second after it with the same fraction, for the sake of old readers. */
   private static final Instant FIRST_LOST = Instant.ofEpochMilli(-999);
 
   private OrcLimits() {}
 
-  /** A function that passes on each row which the format can hold. */
+  /** ORC's writer keeps references to the bytes of a whole batch of rows. */
+  static ReadSpec reading(ReadSpec rows, FileFormat written) {
+    return written == FileFormat.ORC ? rows.withFreshRows() : rows;
+  }
+
+  /** A function that passes on each row, but refuses one that would be read back changed. */
   static <T> UnaryOperator<T> guard(FileFormat format, Schema schema, RowModel<T> model) {
     if (format != FileFormat.ORC || TypeUtil.find(schema, OrcLimits::isTimestamp) == null) {
       return UnaryOperator.identity();
@@ -33,8 +40,8 @@ final class OrcLimits {
           (field, value) -> {
             if (isTimestamp(field.type()) && isLost(instant(value))) {
               throw new Refusal(
-                  "Cannot write %s in column %s as ORC, which cannot hold a time in the last second of 1969. Use --file-format parquet",
-                  instant(value), schema.findColumnName(field.fieldId()));
+                  "Cannot write %s in column %s as ORC, which cannot hold a time in the last second of 1969. Use %s",
+                  instant(value), schema.findColumnName(field.fieldId()), FILE_FORMAT.as("parquet"));
             }
           });
       return row;
