@@ -36,7 +36,7 @@ class ArchitectureTest {
           "sink.internal.table",
           "sink.internal.commit",
           "sink.internal.work",
-          "sink.internal.target");
+          "sink.internal.kind");
 
   private static final List<String> ABOVE_KINDS =
       List.of(
@@ -109,7 +109,7 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(
-            "..internal.target", "..internal.replica", "..internal.work", "..internal.read")
+            "..internal.kind", "..internal.replica", "..internal.work", "..internal.read")
         .check(CODE);
   }
 

@@ -169,12 +169,16 @@ final class Figures {
   }
 
   private List<Line> startup() {
-    String oneRow = time(trials.figure(Trial.STARTUP, "one-row"));
-    String idle = time(trials.figure(Trial.STARTUP, "idle"));
-    boolean noFlink = trials.figure(Trial.STARTUP, "idle-clusters") == 0;
+    double oneRow = trials.figure(Trial.STARTUP, "one-row");
+    double idle = trials.figure(Trial.STARTUP, "idle");
+    boolean noFlink = trials.figure(Trial.STARTUP, "clusters") == 0;
     return List.of(
-        new Line("`replicate --once` of one row, launch to exit", oneRow, "", "", ""),
-        new Line("The same with nothing to do", idle, "", "", verdict("no Flink start", noFlink)));
+        new Line(
+            "`replicate --once` of one row, launch to exit",
+            time(oneRow),
+            "nothing to do: " + time(idle),
+            String.format(Locale.ROOT, "%.2fx the time", oneRow / idle),
+            verdict("at most 2x, and no Flink start", noFlink && oneRow <= 2 * idle)));
   }
 
   private List<Line> rewrite() {

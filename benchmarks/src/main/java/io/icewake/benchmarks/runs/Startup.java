@@ -29,7 +29,7 @@ public final class Startup {
 
     Oracle.rows(Folders.load(target)).check("the rows of the replica", Oracle.rows(table));
     boolean startedFlink = Files.readString(log).contains(MiniCluster.class.getName() + " ");
-    return Map.of("one-row", oneRow, "idle", idle, "idle-clusters", startedFlink ? 1.0 : 0.0);
+    return Map.of("one-row", oneRow, "idle", idle, "clusters", startedFlink ? 1.0 : 0.0);
   }
 
   private static double replicate(Path source, Path target, String... options) throws Exception {

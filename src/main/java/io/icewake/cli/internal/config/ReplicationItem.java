@@ -1,7 +1,7 @@
 package io.icewake.cli.internal.config;
 
-import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.Caller;
+import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.OptionDef;
 import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;

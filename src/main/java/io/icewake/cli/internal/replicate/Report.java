@@ -4,6 +4,7 @@ import static io.icewake.cli.internal.process.Terminal.count;
 
 import io.icewake.cli.internal.config.Config;
 import io.icewake.cli.internal.process.Terminal;
+import io.icewake.sink.internal.kind.Advance;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.replica.Preview;
 import io.icewake.sink.internal.replica.ReplicaCommit;
@@ -11,7 +12,6 @@ import io.icewake.sink.internal.schedule.JobListener;
 import io.icewake.sink.internal.schedule.Preflight;
 import io.icewake.sink.internal.schedule.Preflight.Checked;
 import io.icewake.sink.internal.schedule.TablePair;
-import io.icewake.sink.internal.target.Advance;
 import io.icewake.source.internal.base.Durations;
 import io.icewake.source.internal.base.Faults;
 import java.io.PrintWriter;

@@ -5,12 +5,12 @@ import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
 
 import io.icewake.sink.internal.commit.RowIds;
 import io.icewake.sink.internal.commit.StagedOperations;
+import io.icewake.sink.internal.kind.Layout;
+import io.icewake.sink.internal.kind.MarkedKind;
+import io.icewake.sink.internal.kind.MarkedPair;
+import io.icewake.sink.internal.kind.WindowUpdate;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.table.TableHandle;
-import io.icewake.sink.internal.target.Layout;
-import io.icewake.sink.internal.target.MarkedKind;
-import io.icewake.sink.internal.target.MarkedPair;
-import io.icewake.sink.internal.target.WindowUpdate;
 import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.MemoryBudget.Lease;

@@ -3,9 +3,9 @@ package io.icewake.sink.internal.files;
 import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 
 import io.icewake.sink.internal.commit.StagedOperations;
+import io.icewake.sink.internal.kind.CarriedProperties;
+import io.icewake.sink.internal.kind.Layout;
 import io.icewake.sink.internal.options.Mode;
-import io.icewake.sink.internal.target.CarriedProperties;
-import io.icewake.sink.internal.target.Layout;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.Specs;
 import java.util.Comparator;

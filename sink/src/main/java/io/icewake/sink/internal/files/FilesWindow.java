@@ -4,8 +4,9 @@ import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
 
 import io.icewake.serializers.internal.ChangeTask;
 import io.icewake.serializers.internal.DataChangeTask;
-import io.icewake.sink.internal.target.WorkFolder;
+import io.icewake.sink.internal.kind.WorkFolder;
 import io.icewake.sink.internal.work.PieceMemory;
+import io.icewake.sink.internal.work.Receipts;
 import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.sink.internal.work.Written;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
@@ -181,6 +182,7 @@ final class FilesWindow {
   private Map<String, Deque<String>> leftOverCopies() {
     Map<String, Deque<String>> copies = new HashMap<>();
     WorkFolder.list(target.io(), WorkFolder.dataFolder(target)).stream()
+        .filter(file -> Receipts.isFresh(file.createdAtMillis()))
         .sorted(Comparator.comparingLong(FileInfo::size).reversed())
         .forEach(
             file ->

@@ -1,8 +1,8 @@
 package io.icewake.sink.internal.replica;
 
 import io.icewake.sink.internal.commit.AtomicCommit;
+import io.icewake.sink.internal.kind.Update;
 import io.icewake.sink.internal.table.TableHandle;
-import io.icewake.sink.internal.target.Update;
 import io.icewake.source.internal.plan.FileChanges;
 import java.util.Optional;
 import org.apache.iceberg.Snapshot;

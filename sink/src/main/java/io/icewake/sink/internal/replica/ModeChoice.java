@@ -2,8 +2,8 @@ package io.icewake.sink.internal.replica;
 
 import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 
+import io.icewake.sink.internal.kind.Position;
 import io.icewake.sink.internal.options.Mode;
-import io.icewake.sink.internal.target.Position;
 import io.icewake.source.internal.base.OptionDef;
 import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Phrase;

@@ -1,7 +1,7 @@
 package io.icewake.sink.internal.replica;
 
+import io.icewake.sink.internal.kind.Advance;
 import io.icewake.sink.internal.options.Mode;
-import io.icewake.sink.internal.target.Advance;
 import java.util.List;
 import java.util.function.Supplier;
 

@@ -1,7 +1,7 @@
 package io.icewake.sink.internal.replica;
 
+import io.icewake.sink.internal.kind.ReplicaStatus;
 import io.icewake.sink.internal.options.Mode;
-import io.icewake.sink.internal.target.ReplicaStatus;
 import io.icewake.source.internal.plan.FileChanges;
 
 /** Hears what one replicator does, on any thread. */

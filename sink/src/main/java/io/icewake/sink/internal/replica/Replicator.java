@@ -2,20 +2,21 @@ package io.icewake.sink.internal.replica;
 
 import static io.icewake.sink.internal.options.ReplicaOptions.PIN;
 
+import io.icewake.sink.internal.kind.Advance;
+import io.icewake.sink.internal.kind.Leftovers;
+import io.icewake.sink.internal.kind.PairState;
+import io.icewake.sink.internal.kind.ReplicaStatus;
+import io.icewake.sink.internal.kind.Resync;
+import io.icewake.sink.internal.kind.Standing;
+import io.icewake.sink.internal.kind.TargetChecks;
+import io.icewake.sink.internal.kind.TargetKind;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableHandle;
-import io.icewake.sink.internal.target.Advance;
-import io.icewake.sink.internal.target.Leftovers;
-import io.icewake.sink.internal.target.PairState;
-import io.icewake.sink.internal.target.ReplicaStatus;
-import io.icewake.sink.internal.target.Resync;
-import io.icewake.sink.internal.target.Standing;
-import io.icewake.sink.internal.target.TargetChecks;
-import io.icewake.sink.internal.target.TargetKind;
 import io.icewake.sink.internal.work.Watchdog;
 import io.icewake.sink.internal.work.Workers;
+import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.base.Threads;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.apache.iceberg.Snapshot;
@@ -124,6 +126,7 @@ public final class Replicator implements AutoCloseable {
     runner.close();
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // Likewise.
   private CompletableFuture<Boolean> begin(Workers workers, long startNanos) {
     if (upkeep != null) {
       upkeep.commitIfWritten();
@@ -145,11 +148,31 @@ public final class Replicator implements AutoCloseable {
     hold(look, standing.positionId(), advance.sourceSnapshotId());
     return runner
         .write(advance, target.live().io(), workers, listener::progressed)
+        .handle(
+            (work, failure) ->
+                failure != null
+                    ? afterFailedWork(advance, failure)
+                    : runner
+                        .ask(
+                            "committing the changes of",
+                            () -> commit(look, advance, work, startNanos))
+                        .whenComplete((caughtUp, error) -> work.close()))
+        .thenCompose(rest -> rest);
+  }
+
+  /** The source may have been mended since the snapshot that a resumed load began with. */
+  private CompletableFuture<Boolean> afterFailedWork(Advance advance, Throwable failure) {
+    if (Faults.classify(failure) == Faults.Kind.OUTAGE
+        || Faults.unwrapped(failure) instanceof CancellationException) {
+      return CompletableFuture.failedFuture(failure);
+    }
+    return runner
+        .ask("looking at", advance::yieldsToHead)
         .thenCompose(
-            work ->
-                runner
-                    .ask("committing the changes of", () -> commit(look, advance, work, startNanos))
-                    .whenComplete((caughtUp, failure) -> work.close()));
+            yielded ->
+                yielded
+                    ? CompletableFuture.completedFuture(false)
+                    : CompletableFuture.failedFuture(failure));
   }
 
   private boolean commit(Look look, Advance advance, FinishedWork work, long startNanos) {

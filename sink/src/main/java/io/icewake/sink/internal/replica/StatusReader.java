@@ -1,10 +1,10 @@
 package io.icewake.sink.internal.replica;
 
+import io.icewake.sink.internal.kind.Position;
+import io.icewake.sink.internal.kind.ReplicaStatus;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableHandle;
-import io.icewake.sink.internal.target.Position;
-import io.icewake.sink.internal.target.ReplicaStatus;
 import org.apache.iceberg.Table;
 
 /** Says how far a replica is behind, whether or not a job is running. */

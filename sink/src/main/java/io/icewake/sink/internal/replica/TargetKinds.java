@@ -1,9 +1,9 @@
 package io.icewake.sink.internal.replica;
 
 import io.icewake.sink.internal.files.FilesKind;
+import io.icewake.sink.internal.kind.TargetKind;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.rows.RowsKind;
-import io.icewake.sink.internal.target.TargetKind;
 
 /** The one place that knows every kind of target. */
 public final class TargetKinds {

@@ -1,7 +1,7 @@
 package io.icewake.sink.internal.replica;
 
 import io.icewake.serializers.internal.PackedStats;
-import io.icewake.sink.internal.target.Update;
+import io.icewake.sink.internal.kind.Update;
 import io.icewake.sink.internal.work.Dispatcher;
 import io.icewake.sink.internal.work.Futures;
 import io.icewake.sink.internal.work.Receipts;
@@ -24,6 +24,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.iceberg.io.FileIO;
+import org.slf4j.LoggerFactory;
 
 /**
  * Takes one table's updates from the plan to the written files. A thread is used only while there
@@ -94,10 +95,14 @@ final class UpdateRunner implements AutoCloseable {
                       });
             })
         .exceptionallyCompose(
-            failure ->
-                Faults.unwrapped(failure) instanceof NoRoom noRoom
-                    ? write(update, targetStore, workers, progress, noRoom.bytes())
-                    : CompletableFuture.failedFuture(failure));
+            failure -> {
+              if (Faults.unwrapped(failure) instanceof NoRoom noRoom) {
+                LoggerFactory.getLogger(UpdateRunner.class)
+                    .info("{} waits for {} MB of heap", table, noRoom.bytes() >> 20);
+                return write(update, targetStore, workers, progress, noRoom.bytes());
+              }
+              return CompletableFuture.failedFuture(failure);
+            });
   }
 
   private Dispatcher.Shipment plan(

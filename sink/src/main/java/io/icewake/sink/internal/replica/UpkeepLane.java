@@ -1,11 +1,12 @@
 package io.icewake.sink.internal.replica;
 
+import io.icewake.sink.internal.kind.Standing;
+import io.icewake.sink.internal.kind.Upkeep;
 import io.icewake.sink.internal.table.TableHandle;
-import io.icewake.sink.internal.target.Standing;
-import io.icewake.sink.internal.target.Upkeep;
 import io.icewake.sink.internal.work.Workers;
 import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.plan.FileChanges;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -28,16 +29,18 @@ final class UpkeepLane {
 
   void startIfDue(Standing standing) {
     if (running == null) {
-      running =
-          standing
-              .upkeep()
-              .map(
-                  upkeep ->
-                      new Running(
-                          upkeep,
-                          runner.write(upkeep, target.live().io(), workers, (done, total) -> {})))
-              .orElse(null);
+      running = standing.upkeep().map(this::start).orElse(null);
     }
+  }
+
+  private Running start(Upkeep upkeep) {
+    CompletableFuture<FinishedWork> work =
+        runner.write(upkeep, target.live().io(), workers, (done, total) -> {});
+    // Its commit waits for the window under way, which may be waiting for this very memory.
+    return new Running(
+        upkeep,
+        work.whenComplete(
+            (written, failure) -> Optional.ofNullable(written).ifPresent(FinishedWork::close)));
   }
 
   /** Never fails, and never waits for the workers. */
@@ -48,9 +51,16 @@ final class UpkeepLane {
     }
     running = null;
     FileChanges committed = FileChanges.NONE;
-    try (FinishedWork work = ended.work.join()) {
-      if (!work.changes().isEmpty()
-          && new Committer(target).commit(ended.upkeep, work).isPresent()) {
+    try {
+      FinishedWork work = ended.work.join();
+      if (!work.changes().isEmpty()) {
+        var unused =
+            new Committer(target)
+                .commit(ended.upkeep, work)
+                .orElseThrow(
+                    () ->
+                        new IllegalStateException(
+                            "Something else changed its files or columns meanwhile"));
         committed = work.changes();
         listener.compacted(committed);
       }

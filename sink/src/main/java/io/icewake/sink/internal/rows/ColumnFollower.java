@@ -2,7 +2,7 @@ package io.icewake.sink.internal.rows;
 
 import static io.icewake.sink.internal.options.ReplicaOptions.COLUMNS;
 
-import io.icewake.sink.internal.target.FieldIds;
+import io.icewake.sink.internal.kind.FieldIds;
 import io.icewake.source.internal.base.Columns;
 import io.icewake.source.internal.base.Refusal;
 import java.util.ArrayList;

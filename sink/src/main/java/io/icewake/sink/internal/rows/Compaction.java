@@ -1,10 +1,10 @@
 package io.icewake.sink.internal.rows;
 
 import io.icewake.sink.internal.commit.AtomicCommit;
+import io.icewake.sink.internal.kind.Layout;
+import io.icewake.sink.internal.kind.Leftovers;
+import io.icewake.sink.internal.kind.Upkeep;
 import io.icewake.sink.internal.table.TableHandle;
-import io.icewake.sink.internal.target.Layout;
-import io.icewake.sink.internal.target.Leftovers;
-import io.icewake.sink.internal.target.Upkeep;
 import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.plan.FileChanges;

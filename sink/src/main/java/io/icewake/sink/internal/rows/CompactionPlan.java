@@ -38,6 +38,9 @@ final class CompactionPlan {
   /** A key in an index, with room for a long one. */
   private static final long BYTES_PER_KEY = 128;
 
+  /** What a worker with a 1 GB heap holds, since it may have less than the planner. */
+  private static final long MOST_KEYS = 1_500_000;
+
   private final Table table;
   private final List<List<DataChangeTask>> rewritten;
   private final List<DataChangeTask> resolved = new ArrayList<>();
@@ -143,7 +146,7 @@ final class CompactionPlan {
   /** The newest equality deletes, where all of them would not fit into a worker's memory. */
   private static DeleteFileSet beyondOneIndex(List<DeleteFile> deletes) {
     DeleteFileSet beyond = DeleteFileSet.create();
-    long room = MemoryBudget.shared().leastCached() / BYTES_PER_KEY;
+    long room = Math.min(MOST_KEYS, MemoryBudget.shared().leastCached() / BYTES_PER_KEY);
     long keys = 0;
     for (DeleteFile file :
         deletes.stream()

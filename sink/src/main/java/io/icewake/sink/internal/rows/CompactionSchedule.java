@@ -4,8 +4,8 @@ import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_COMMITS;
 import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_INTERVAL;
 import static io.icewake.sink.internal.options.ReplicaOptions.NO_COMPACT;
 
+import io.icewake.sink.internal.kind.Upkeep;
 import io.icewake.sink.internal.options.ReplicaOptions;
-import io.icewake.sink.internal.target.Upkeep;
 import io.icewake.source.internal.base.Options;
 import java.time.Duration;
 import java.util.Optional;

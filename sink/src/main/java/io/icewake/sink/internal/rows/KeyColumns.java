@@ -3,8 +3,8 @@ package io.icewake.sink.internal.rows;
 import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
 import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 
+import io.icewake.sink.internal.kind.Definition;
 import io.icewake.sink.internal.options.Mode;
-import io.icewake.sink.internal.target.Definition;
 import io.icewake.source.internal.base.Columns;
 import io.icewake.source.internal.base.Refusal;
 import java.util.List;

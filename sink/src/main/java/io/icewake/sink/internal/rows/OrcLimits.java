@@ -1,6 +1,7 @@
 package io.icewake.sink.internal.rows;
 
 import static io.icewake.sink.internal.options.ReplicaOptions.FILE_FORMAT;
+
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.read.ReadSpec;
 import io.icewake.source.internal.read.RowModel;
@@ -41,7 +42,9 @@ final class OrcLimits {
             if (isTimestamp(field.type()) && isLost(instant(value))) {
               throw new Refusal(
                   "Cannot write %s in column %s as ORC, which cannot hold a time in the last second of 1969. Use %s",
-                  instant(value), schema.findColumnName(field.fieldId()), FILE_FORMAT.as("parquet"));
+                  instant(value),
+                  schema.findColumnName(field.fieldId()),
+                  FILE_FORMAT.as("parquet"));
             }
           });
       return row;

@@ -1,8 +1,8 @@
 package io.icewake.sink.internal.rows;
 
 import io.icewake.sink.internal.commit.StagedOperations;
-import io.icewake.sink.internal.target.FieldIds;
-import io.icewake.sink.internal.target.Layout;
+import io.icewake.sink.internal.kind.FieldIds;
+import io.icewake.sink.internal.kind.Layout;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

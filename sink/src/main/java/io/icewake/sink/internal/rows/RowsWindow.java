@@ -1,8 +1,8 @@
 package io.icewake.sink.internal.rows;
 
 import io.icewake.serializers.internal.ChangeTask;
-import io.icewake.sink.internal.target.Definition;
-import io.icewake.sink.internal.target.FieldIds;
+import io.icewake.sink.internal.kind.Definition;
+import io.icewake.sink.internal.kind.FieldIds;
 import io.icewake.sink.internal.work.PieceMemory;
 import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.source.internal.base.MemoryBudget.Lease;

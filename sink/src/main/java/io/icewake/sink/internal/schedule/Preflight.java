@@ -22,6 +22,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -94,10 +95,18 @@ public final class Preflight implements AutoCloseable {
 
   /** Does in place of a job that is not needed what it would do last. */
   public void sweep(JobListener listener) {
-    checked.forEach(
-        table ->
-            Faults.await(
-                Sweep.of(replicator(table.spec(), table.tables()), table.tables(), listener)));
+    SchedulerThreads sweepers = new SchedulerThreads("icewake-check");
+    try {
+      checked.stream()
+          .map(
+              table ->
+                  Sweep.of(
+                      replicator(table.spec(), table.tables(), sweepers), table.tables(), listener))
+          .toList()
+          .forEach(Faults::await);
+    } finally {
+      sweepers.stop(Duration.ZERO);
+    }
   }
 
   public void throwFailures() {
@@ -129,7 +138,7 @@ public final class Preflight implements AutoCloseable {
   private void check() {
     List<CompletableFuture<List<String>>> listings =
         specs.stream()
-            .map(spec -> ask(spec, "listing " + spec.tables().name(), spec.tables()::list))
+            .map(spec -> ask(spec, "listing " + spec.tables().name(), spec::list))
             .toList();
     await(listings);
     TargetClaims targets = new TargetClaims();
@@ -144,7 +153,7 @@ public final class Preflight implements AutoCloseable {
             ask(
                 spec,
                 "looking at " + pair.source().name(),
-                () -> new Checked(spec, pair, replicator(spec, pair).preview())));
+                () -> new Checked(spec, pair, replicator(spec, pair, threads).preview())));
       }
     }
     await(checks.values());
@@ -165,10 +174,7 @@ public final class Preflight implements AutoCloseable {
       return List.of();
     }
     List<String> listed = Faults.await(listing);
-    if (listed.isEmpty() && spec.once()) {
-      throw new Refusal(
-          "Cannot find a table that matches %s and is not excluded", spec.tables().name());
-    }
+
     List<TablePair> pairs = new ArrayList<>();
     for (String name : listed) {
       try {
@@ -210,8 +216,9 @@ public final class Preflight implements AutoCloseable {
         () -> spec.options().spelling(() -> patiently(question)));
   }
 
-  private static Replicator replicator(ReplicationSpec spec, TablePair pair) {
-    return new Replicator(pair.source(), pair.target(), spec.options(), new ReplicaListener() {});
+  private static Replicator replicator(ReplicationSpec spec, TablePair pair, Executor threads) {
+    return new Replicator(
+        pair.source(), pair.target(), spec.options(), new ReplicaListener() {}, threads);
   }
 
   private static Outage slow() {

@@ -1,7 +1,7 @@
 package io.icewake.sink.internal.schedule;
 
+import io.icewake.sink.internal.kind.ReplicaStatus;
 import io.icewake.sink.internal.replica.ReplicaCommit;
-import io.icewake.sink.internal.target.ReplicaStatus;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;

@@ -1,10 +1,10 @@
 package io.icewake.sink.internal.schedule;
 
+import io.icewake.sink.internal.kind.ReplicaStatus;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.replica.ReplicaCommit;
 import io.icewake.sink.internal.replica.ReplicaListener;
 import io.icewake.sink.internal.replica.Replicator;
-import io.icewake.sink.internal.target.ReplicaStatus;
 import io.icewake.sink.internal.work.Watchdog;
 import io.icewake.sink.internal.work.Workers;
 import io.icewake.source.internal.base.Faults;

@@ -126,7 +126,7 @@ public final class TableScheduler implements PollLoop.Owner {
               "listing " + spec.tables().name(),
               ReplicaOptions.stallTimeout(spec.options()),
               threads,
-              spec.tables()::list)
+              spec::list)
           .thenApply(this::update);
     }
 

@@ -5,13 +5,11 @@ import io.icewake.sink.internal.commit.AtomicCommit;
 import io.icewake.source.internal.base.Faults;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -32,7 +30,8 @@ public final class Dispatcher {
   private final Listener listener;
   private final byte[] envelope;
   private final Iterator<WindowWork.Piece> waiting;
-  private final IdentityHashMap<WindowWork.Piece, CompletableFuture<byte[]>> running = new IdentityHashMap<>();
+  private final IdentityHashMap<WindowWork.Piece, CompletableFuture<byte[]>> running =
+      new IdentityHashMap<>();
   private final Written written = Written.empty();
   private final List<String> receipts = new ArrayList<>();
   private final CompletableFuture<Written> result = new CompletableFuture<>();
@@ -143,6 +142,9 @@ public final class Dispatcher {
       }
     } catch (CompletionException e) {
       failure = Objects.requireNonNullElse(failure, Faults.unwrapped(e));
+      if (failure instanceof Watchdog.Stall) {
+        cancel(); // The others would each take as long.
+      }
     }
   }
 

@@ -72,9 +72,10 @@ public final class PieceExecutor implements AutoCloseable {
       if (earlier.isPresent()) {
         return earlier.get();
       }
+      long beganMillis = System.currentTimeMillis();
       Written written = write(envelope, parcel.content(), target, memoryBytes);
       if (receipt != null) {
-        Receipts.write(target, receipt, written);
+        Receipts.write(target, receipt, written, beganMillis);
       }
       return written;
     }

@@ -31,6 +31,9 @@ public final class WorkQueue {
   /** A fault in one piece of a long load should not cost the whole window. */
   private static final int ATTEMPTS = 3;
 
+  /** Each takes minutes, in which nobody is told. */
+  private static final int STALLED_ATTEMPTS = 2;
+
   private final Map<Object, Deque<Work>> lanes = new LinkedHashMap<>();
   private final Set<Work> unfinished = new HashSet<>();
   private final Map<Work, Long> startNanos = new HashMap<>();
@@ -105,7 +108,8 @@ public final class WorkQueue {
   public void retry(Work work, Throwable failure) {
     synchronized (this) {
       startNanos.remove(work);
-      if (++work.failures < ATTEMPTS && Faults.classify(failure) != Faults.Kind.REFUSAL) {
+      int attempts = failure instanceof Watchdog.Stall ? STALLED_ATTEMPTS : ATTEMPTS;
+      if (++work.failures < attempts && Faults.classify(failure) != Faults.Kind.REFUSAL) {
         lane(work).addFirst(work);
         return;
       }

@@ -1,10 +1,10 @@
 package io.icewake.sink.internal.replica;
 
+import io.icewake.sink.internal.kind.Definition;
+import io.icewake.sink.internal.kind.FieldIds;
+import io.icewake.sink.internal.kind.Marker;
+import io.icewake.sink.internal.kind.Position;
 import io.icewake.sink.internal.options.Mode;
-import io.icewake.sink.internal.target.Definition;
-import io.icewake.sink.internal.target.FieldIds;
-import io.icewake.sink.internal.target.Marker;
-import io.icewake.sink.internal.target.Position;
 import java.util.Optional;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;

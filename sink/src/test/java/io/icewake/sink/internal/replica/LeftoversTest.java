@@ -8,7 +8,7 @@ import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.doThrow;
 import static org.mockito.Mockito.mock;
 
-import io.icewake.sink.internal.target.Leftovers;
+import io.icewake.sink.internal.kind.Leftovers;
 import io.icewake.source.internal.base.Faults;
 import io.icewake.testing.Rows;
 import java.io.IOException;

@@ -84,6 +84,16 @@ class ResumedLoadTest {
   }
 
   @Test
+  void goesOnAtTheHeadIfTheSnapshotThatItBeganWithCannotBeRead() throws IOException {
+    source.removeFiles(source.dataFiles().get(0));
+    Files.delete(Path.of(last));
+
+    catchUp(Way.ROWS.options(), FILES);
+
+    assertThat(TestTable.load(target).rows()).isEqualTo(source.rows());
+  }
+
+  @Test
   void takesNothingFromALoadWithOtherOptions() {
     catchUp(Way.ROWS.options().with(WHERE, Where.parse("id = 1")), FILES);
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.sink.internal.work.Workers;
 import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.Threads;
 import io.icewake.testing.Compaction;
 import io.icewake.testing.Rows;
@@ -101,6 +102,21 @@ class UpkeepTest {
     soon().until(() -> advance() && !pair.compactions.isEmpty());
 
     assertThat(pair.sync().size()).isEqualTo(3 * ROWS - 1);
+    assertThat(pair.compactionFailures).singleElement().asString().contains("changed its files");
+  }
+
+  @Test
+  void holdsNoMemoryWhileItsCommitWaitsForAWindow() {
+    loadThreeFiles(2);
+    pair.source.deleteKeys(0);
+    pair.sync();
+    startCompacting();
+    soon().until(() -> submitted.availablePermits() > 0 && MemoryBudget.shared().leasedBytes() > 0);
+
+    mayWrite.complete(null);
+
+    soon().until(() -> MemoryBudget.shared().leasedBytes() == 0);
+    assertThat(pair.compactions).isEmpty();
   }
 
   @Test

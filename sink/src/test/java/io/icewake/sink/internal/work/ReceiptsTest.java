@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionSpec;
@@ -31,7 +33,7 @@ class ReceiptsTest {
                   .withFileSizeInBytes(3)
                   .withRecordCount(7)
                   .build());
-      Receipts.write(store, "new", written);
+      Receipts.write(store, "new", written, Instant.parse("2200-01-01T00:00:00Z").toEpochMilli());
       Files.write(GOLDEN, store.newInputFile("new").newStream().readAllBytes());
     }
     store.addFile("receipt", Files.readAllBytes(GOLDEN));
@@ -43,5 +45,16 @@ class ReceiptsTest {
         .returns(7L, DataFile::recordCount);
     store.addFile("lake/a.parquet", new byte[2]);
     assertThat(Receipts.read(store, "receipt")).isEmpty();
+  }
+
+  @Test
+  void passesOverOneWhoseFilesMayBeRemovedAsOrphans() {
+    Receipts.write(
+        store, "old", Written.empty(), Instant.now().minus(Duration.ofDays(2)).toEpochMilli());
+    Receipts.write(
+        store, "young", Written.empty(), Instant.now().minus(Duration.ofDays(1)).toEpochMilli());
+
+    assertThat(Receipts.read(store, "old")).isEmpty();
+    assertThat(Receipts.read(store, "young")).isPresent();
   }
 }

@@ -135,7 +135,8 @@ public final class MemoryBudget {
     return switch (use) {
       case PLAN -> Math.max(0, limit - plans - Math.max(work, workFloor));
       case BRIEF_PLAN -> Long.MAX_VALUE;
-      case WORK -> Math.max(limit - plans, workFloor) - work;
+      // Large pieces that hang must not take all from those of an ordinary commit.
+      case WORK -> Math.max(limit - plans - (size > reserve ? 2 * reserve : 0), workFloor) - work;
     };
   }
 
@@ -174,7 +175,7 @@ public final class MemoryBudget {
         } else if (used > held) {
           long size = Math.min(largestPlan(), used + GROWTH_BYTES);
           if (size - held > room(use, size)) {
-            throw new NoRoom(2 * size);
+            throw new NoRoom(size + Math.min(size, 2 * reserve));
           }
           hold(size);
         }

@@ -106,7 +106,7 @@ final class SnapshotDiff {
     for (Entry<DataFile> entry : data.removed()) {
       tasks.add(
           DataChangeTask.removed(
-              entry.file(), files(DeleteIndex.applicable(deletesBefore, entry))));
+              entry.file(), charged(DeleteIndex.applicable(deletesBefore, entry))));
     }
     List<Entry<DataFile>> dying = new ArrayList<>(data.removed());
     for (Entry<DataFile> entry : kept) {
@@ -122,7 +122,7 @@ final class SnapshotDiff {
     }
     for (Entry<DataFile> entry : data.added()) {
       tasks.add(
-          DataChangeTask.added(entry.file(), files(DeleteIndex.applicable(deletesAfter, entry))));
+          DataChangeTask.added(entry.file(), charged(DeleteIndex.applicable(deletesAfter, entry))));
     }
     return new WindowPlan(tasks, files(deletes.removed()));
   }
@@ -141,7 +141,7 @@ final class SnapshotDiff {
         return Optional.empty();
       }
     }
-    return Optional.of(DataChangeTask.kept(entry.file(), files(was), files(is)));
+    return Optional.of(DataChangeTask.kept(entry.file(), charged(was), charged(is)));
   }
 
   /** The search of the kept files for other rows with the keys of those that the tasks delete. */
@@ -178,8 +178,8 @@ final class SnapshotDiff {
                     entry ->
                         DataChangeTask.kept(
                             entry.file(),
-                            files(DeleteIndex.applicable(deletesBefore, entry)),
-                            files(DeleteIndex.applicable(deletesAfter, entry))))
+                            charged(DeleteIndex.applicable(deletesBefore, entry)),
+                            charged(DeleteIndex.applicable(deletesAfter, entry))))
                 .toList()));
   }
 
@@ -249,6 +249,12 @@ final class SnapshotDiff {
     }
     deletes.forEach(delete -> ids.addAll(delete.ranges().keySet()));
     return Set.copyOf(ids);
+  }
+
+  /** The deletes of one task. Many tasks share the files, but each has a list of its own. */
+  private List<DeleteFile> charged(List<Entry<DeleteFile>> deletes) {
+    lease.charge((long) Integer.BYTES * deletes.size(), table.name());
+    return files(deletes);
   }
 
   private static <F extends ContentFile<F>> List<F> files(List<Entry<F>> entries) {

@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class MemoryBudgetTest {
@@ -49,6 +50,14 @@ class MemoryBudgetTest {
 
     assertThat(budget.forWork(64 * MB, 64 * MB)).isNotDone();
     assertThat(budget.forPlan(64 * MB)).isNotDone();
+  }
+
+  @Test
+  void largePiecesLeaveRoomForAnOrdinaryOne() {
+    assertThat(Stream.generate(() -> budget.forWork(64 * MB, 256 * MB)).limit(20).toList())
+        .anyMatch(lease -> !lease.isDone());
+
+    assertThat(budget.forWork(32 * MB, 32 * MB)).isDone();
   }
 
   @Test

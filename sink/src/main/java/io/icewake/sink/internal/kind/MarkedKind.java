@@ -1,0 +1,98 @@
+package io.icewake.sink.internal.kind;
+
+import io.icewake.sink.internal.commit.Expiry;
+import io.icewake.sink.internal.commit.StagedOperations;
+import io.icewake.sink.internal.work.WindowWork;
+import io.icewake.source.internal.base.MemoryBudget.Lease;
+import io.icewake.source.internal.base.Options;
+import io.icewake.source.internal.base.Phrase;
+import io.icewake.source.internal.plan.PlanOptions;
+import io.icewake.source.internal.plan.Snapshots;
+import io.icewake.source.internal.plan.WindowPlan;
+import io.icewake.source.internal.plan.WindowPlanner;
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A kind whose target has snapshots of its own, each with a {@link Marker}, and is moved a window
+ * at a time. The position, the layout's outline, resync and expiry are shared. The rest is the
+ * kind's.
+ */
+public abstract class MarkedKind implements TargetKind {
+  final WindowPlanner planner = new WindowPlanner();
+  final Expiry expiry = new Expiry();
+
+  @Override
+  public final Standing assess(PairState tables) {
+    return MarkedPair.of(this, tables);
+  }
+
+  @Override
+  public final ReplicaStatus status(Table source, Table target) {
+    Optional<Position> position = Position.require(source, target);
+    String branch =
+        position.map(found -> found.marker().definition().branch()).orElse(SnapshotRef.MAIN_BRANCH);
+    return ReplicaStatus.of(source, mode(), position, Snapshots.head(source, branch))
+        .withTargetChanged(
+            position.flatMap(found -> found.foreignChange(target, this)).isPresent());
+  }
+
+  /** The field ids of the columns that identify a row, if the kind needs any. */
+  protected List<Integer> keyIds(Options options, Schema schema, @Nullable Definition stored) {
+    return List.of();
+  }
+
+  /** Whether the target takes the source's format version and properties. */
+  protected abstract boolean resemblesSource(TableMetadata target);
+
+  /** Stages the columns, specs and sort orders that the target should have. */
+  protected abstract Layout follow(MarkedPair pair, Schema columns, StagedOperations target);
+
+  /**
+   * Whether the rows that the target holds would be wrong under the layout, for a reason of its
+   * own.
+   */
+  protected boolean needsReload(MarkedPair pair, Layout layout) {
+    return false;
+  }
+
+  /** Whether the replica can go on from a commit of somebody else's that changed files. */
+  protected boolean tolerates(Table target, Snapshot parent, Snapshot commit) {
+    return false;
+  }
+
+  /** The least row id that a v3 target may give out. */
+  protected long leastRowId(Table source) {
+    return 0;
+  }
+
+  /** What a resync takes from the target beside its rows. */
+  protected List<Phrase> resyncLosses(MarkedPair pair, Table target) {
+    return List.of();
+  }
+
+  /** Whether a load of this target finds an earlier attempt's work without receipts. */
+  protected boolean findsEarlierWork(Table target) {
+    return false;
+  }
+
+  protected abstract PlanOptions planOptions(MarkedPair pair);
+
+  protected abstract WindowWork work(
+      WindowUpdate update, WindowPlan plan, int parallelism, Lease lease);
+
+  protected Optional<Upkeep> upkeep(Table target, Options options) {
+    return Optional.empty();
+  }
+
+  /** The oldest snapshot of the target that expiry must leave. */
+  protected Snapshot oldestNeeded(Snapshot marked) {
+    return marked;
+  }
+}

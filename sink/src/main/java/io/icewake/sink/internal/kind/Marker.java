@@ -1,0 +1,125 @@
+package io.icewake.sink.internal.kind;
+
+import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.options.ReplicaOptions;
+import io.icewake.source.internal.base.Refusal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of a replica snapshot's summary that says which source snapshot it equals, and how.
+ *
+ * @param snapshotId null if the source had no snapshot
+ * @param fingerprint tells that snapshot from another of its id; release 0.1.0 wrote none
+ * @param schemaId the source's schema that the replica's columns follow; likewise
+ */
+public record Marker(
+    String sourceUuid,
+    @Nullable Long snapshotId,
+    @Nullable String fingerprint,
+    @Nullable Integer schemaId,
+    Definition definition) {
+  static final String SOURCE_UUID = "icewake.source.table-uuid";
+  static final String MODE = ReplicaOptions.MODE.markerKey();
+
+  private static final int VERSION = 1;
+  private static final String VERSION_KEY = "icewake.marker-version";
+  private static final String SNAPSHOT_ID = "icewake.source.snapshot-id";
+  private static final String FINGERPRINT = "icewake.source.snapshot-fingerprint";
+  private static final String SCHEMA_ID = "icewake.source.schema-id";
+  private static final String BRANCH = ReplicaOptions.BRANCH.markerKey();
+  private static final String KEY = ReplicaOptions.KEY.markerKey();
+  private static final String KEY_IDS = "icewake.key.ids";
+  private static final String COLUMNS = ReplicaOptions.COLUMNS.markerKey();
+  private static final String COLUMN_IDS = "icewake.columns.ids";
+  private static final String FILTER = ReplicaOptions.WHERE.markerKey();
+  private static final String FILTER_EXPRESSION = "icewake.filter.expression";
+  private static final String FILTER_COLUMNS = "icewake.filter.columns";
+  private static final String PARTITION_BY = ReplicaOptions.PARTITION_BY.markerKey();
+  private static final String EQUALITY_DELETES = ReplicaOptions.EQUALITY_DELETES.markerKey();
+  private static final String FORMAT_VERSION = ReplicaOptions.FORMAT_VERSION.markerKey();
+
+  static Optional<Marker> of(@Nullable Map<String, String> summary) {
+    if (summary == null || !summary.containsKey(VERSION_KEY)) {
+      return Optional.empty();
+    }
+    if (!Integer.toString(VERSION).equals(summary.get(VERSION_KEY))) {
+      throw new Refusal(
+          "The replica's marker has version %s, and this Icewake reads version %d. Upgrade Icewake",
+          summary.get(VERSION_KEY), VERSION);
+    }
+    String expression = summary.get(FILTER_EXPRESSION);
+    Definition definition =
+        new Definition(
+            Mode.named(summary.get(MODE)).orElseThrow(),
+            ids(summary.getOrDefault(KEY_IDS, "")),
+            summary.getOrDefault(KEY, ""),
+            ids(summary.getOrDefault(COLUMN_IDS, "")),
+            summary.getOrDefault(COLUMNS, ""),
+            expression == null
+                ? null
+                : new StoredFilter(expression, summary.getOrDefault(FILTER_COLUMNS, "")),
+            summary.getOrDefault(FILTER, ""),
+            summary.get(PARTITION_BY),
+            "resolve".equals(summary.get(EQUALITY_DELETES)),
+            PropertyUtil.propertyAsNullableInt(summary, FORMAT_VERSION),
+            summary.getOrDefault(BRANCH, SnapshotRef.MAIN_BRANCH));
+    return Optional.of(
+        new Marker(
+            summary.getOrDefault(SOURCE_UUID, ""),
+            PropertyUtil.propertyAsNullableLong(summary, SNAPSHOT_ID),
+            summary.get(FINGERPRINT),
+            PropertyUtil.propertyAsNullableInt(summary, SCHEMA_ID),
+            definition));
+  }
+
+  Map<String, String> toSummary() {
+    Map<String, String> summary = new TreeMap<>();
+    BiConsumer<String, @Nullable Object> put =
+        (key, value) -> {
+          if (value != null && !value.toString().isEmpty()) {
+            summary.put(key, value.toString());
+          }
+        };
+    put.accept(VERSION_KEY, VERSION);
+    put.accept(SOURCE_UUID, sourceUuid);
+    put.accept(SNAPSHOT_ID, snapshotId);
+    put.accept(FINGERPRINT, fingerprint);
+    put.accept(SCHEMA_ID, schemaId);
+    put.accept(BRANCH, definition.branch());
+    put.accept(MODE, definition.mode());
+    put.accept(KEY, definition.typedKey());
+    put.accept(KEY_IDS, join(definition.keyIds()));
+    put.accept(COLUMNS, definition.typedColumns());
+    put.accept(COLUMN_IDS, join(definition.columnIds()));
+    put.accept(FILTER, definition.typedFilter());
+    StoredFilter filter = definition.filter();
+    if (filter != null) {
+      put.accept(FILTER_EXPRESSION, filter.expressionJson());
+      put.accept(FILTER_COLUMNS, filter.columnsJson());
+    }
+    String partitionBy = definition.partitionBy();
+    put.accept(PARTITION_BY, partitionBy != null && partitionBy.isBlank() ? "none" : partitionBy);
+    put.accept(EQUALITY_DELETES, definition.resolvesDeletes() ? "resolve" : null);
+    put.accept(FORMAT_VERSION, definition.formatVersion());
+    return summary;
+  }
+
+  private static String join(List<Integer> ids) {
+    return ids.stream().map(String::valueOf).collect(Collectors.joining(","));
+  }
+
+  private static List<Integer> ids(String text) {
+    return text.isEmpty()
+        ? List.of()
+        : Arrays.stream(text.split(",")).map(Integer::valueOf).toList();
+  }
+}

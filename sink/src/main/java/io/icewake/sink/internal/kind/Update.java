@@ -1,0 +1,42 @@
+package io.icewake.sink.internal.kind;
+
+import io.icewake.sink.internal.work.Receipts;
+import io.icewake.sink.internal.work.WindowWork;
+import io.icewake.source.internal.base.MemoryBudget.Lease;
+import io.icewake.source.internal.base.NoRoom;
+import io.icewake.source.internal.plan.FileChanges;
+import java.util.Optional;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.io.FileIO;
+
+/** One commit on a target: files for the workers to write, and then a change of its metadata. */
+public interface Update {
+
+  /** The store that the workers read. */
+  FileIO input();
+
+  /** The target's columns, specs and properties as the workers are to see them. */
+  TableMetadata layout();
+
+  /**
+   * Plans the work, and charges the plan to the lease. It may be called again after {@link NoRoom}.
+   *
+   * @param parallelism how many pieces can run at once
+   */
+  WindowWork work(int parallelism, Lease lease);
+
+  /** Where finished pieces are to be recorded, if they are to outlast a failure. */
+  default Optional<Receipts> receipts(int parallelism) {
+    return Optional.empty();
+  }
+
+  /**
+   * The metadata to swap for the target's present one. Nothing if the target has changed too much
+   * since the plan, which is then dropped.
+   *
+   * @param storage takes the manifests
+   */
+  Optional<TableMetadata> stage(Table target, TableOperations storage, FileChanges changes);
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.icewake.sink.internal.kind;
+
+import org.jspecify.annotations.NullMarked;
