@@ -142,7 +142,7 @@ final class PartitionedWriter<T> {
     }
 
     private Slot<T> slotOf(T row) {
-      if (spec.isUnpartitioned()) {
+      if (key.size() == 0) {
         return slots.isEmpty() ? newSlot(null) : slots.get(0);
       }
       key.partition(view.apply(row));

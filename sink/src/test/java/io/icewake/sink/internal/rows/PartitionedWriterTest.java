@@ -93,6 +93,7 @@ class PartitionedWriterTest {
     rewrite.append(source);
     assertThat(target.rows()).isEqualTo(source.rows());
     assertThat(rewrite.data).hasSize(40);
+    assertThat(rewrite.opened).hasSize(2).doesNotHaveDuplicates();
 
     AtomicInteger rowsRead = new AtomicInteger();
     new DeleteWriter(rewrite.destination, schema, List.of(1))

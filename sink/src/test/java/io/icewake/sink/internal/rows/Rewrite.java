@@ -15,12 +15,16 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.OutputFileFactory;
 
 /** Writes the rows of one table into another, or into itself, within a lease. */
 final class Rewrite {
   final List<DataFile> data = new ArrayList<>();
   final List<DeleteFile> deletes = new ArrayList<>();
+  final List<String> opened = new ArrayList<>();
   final Destination destination;
 
   Rewrite(TestTable target, long lease) {
@@ -44,7 +48,8 @@ final class Rewrite {
   void write(TestTable source, Schema columns, List<DataChangeTask> tasks) throws IOException {
     ReadSpec rows = spec(source, columns);
     FileFormat format = InsertWriter.format(destination.table());
-    ChangeReader reader = new ChangeReader(source.table().io(), OrcLimits.reading(rows, format));
+    ChangeReader reader =
+        new ChangeReader(new Watched(source.table().io(), opened), OrcLimits.reading(rows, format));
     InsertWriter.write(RowForm.suiting(rows), rows, tasks, List.of(), reader, destination);
   }
 
@@ -53,5 +58,23 @@ final class Rewrite {
     AppendFiles append = destination.table().newAppend();
     data.forEach(append::appendFile);
     append.commit();
+  }
+
+  private record Watched(FileIO io, List<String> opened) implements FileIO {
+    @Override
+    public InputFile newInputFile(String location) {
+      opened.add(location);
+      return io.newInputFile(location);
+    }
+
+    @Override
+    public OutputFile newOutputFile(String location) {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void deleteFile(String location) {
+      throw new UnsupportedOperationException();
+    }
   }
 }
