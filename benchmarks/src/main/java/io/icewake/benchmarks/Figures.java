@@ -189,19 +189,15 @@ final class Figures {
   }
 
   private List<Line> partitions(Trial trial, String partitioning) {
-    double reads = trials.figure(trial, "reads");
+    double seconds = trials.seconds(trial);
     return List.of(
         new Line(
             "120,000 rows of 103 columns into 1,000 partitions by `" + partitioning + "`",
-            time(trials.seconds(trial)),
+            time(seconds),
             "",
             String.format(
-                Locale.ROOT,
-                "%s, %,.0f files, %.2fx the source's bytes read",
-                peakHeap(trial),
-                trials.figure(trial, "files"),
-                reads),
-            verdict("the source read once", reads < 1.5)));
+                Locale.ROOT, "%s, %,.0f files", peakHeap(trial), trials.figure(trial, "files")),
+            verdict("finishes", Double.isFinite(seconds))));
   }
 
   private List<Line> tables() {

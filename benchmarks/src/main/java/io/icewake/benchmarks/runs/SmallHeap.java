@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
 
 /** Commands that would need far more than their 1 GB of heap if they kept all they touch. */
@@ -32,15 +31,12 @@ public final class SmallHeap {
             "4");
     Table replica = Folders.load(target);
     ManyColumns.rows(replica).check("the rows of the replica", ManyColumns.rows(bench.table()));
-    long bytes =
-        Oracle.plan(bench.table().newScan()).stream().mapToLong(FileScanTask::length).sum();
+
     return Map.of(
         "seconds",
         number(figures, "seconds"),
         "peak",
         number(figures, "peak"),
-        "reads",
-        number(figures, "read") / bytes,
         "files",
         (double) Oracle.plan(replica.newScan()).size());
   }

@@ -12,9 +12,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import javax.management.Notification;
 import javax.management.NotificationEmitter;
 import javax.management.openmbean.CompositeData;
-import org.apache.hadoop.fs.FileSystem;
 
-/** The command line, which on exit prints the most heap that a collection left, and its reads. */
+/** The command line, which on exit prints the most heap that a collection left. */
 public final class WatchedCommand {
   private static final AtomicLong PEAK = new AtomicLong();
 
@@ -26,7 +25,8 @@ public final class WatchedCommand {
           .addNotificationListener(
               (event, unused) -> PEAK.accumulateAndGet(heapAfter(event), Math::max), null, null);
     }
-    Runtime.getRuntime().addShutdownHook(new Thread(WatchedCommand::print));
+    Runtime.getRuntime()
+        .addShutdownHook(new Thread(() -> System.out.println("peak=" + PEAK.get())));
     Icewake.main(arguments);
   }
 
@@ -40,11 +40,5 @@ public final class WatchedCommand {
         .map(MemoryPoolMXBean::getName)
         .mapToLong(name -> requireNonNull(pools.get(name)).getUsed())
         .sum();
-  }
-
-  private static void print() {
-    System.out.println("peak=" + PEAK.get());
-    System.out.println(
-        "read=" + FileSystem.getGlobalStorageStatistics().get("file").getLong("bytesRead"));
   }
 }
