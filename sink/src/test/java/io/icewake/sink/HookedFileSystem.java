@@ -1,5 +1,6 @@
 package io.icewake.sink;
 
+import java.util.concurrent.ExecutionException;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
 import java.io.IOException;
@@ -12,7 +13,7 @@ import org.apache.hadoop.fs.permission.FsPermission;
 /** Local files, with a test's own step before each is opened. */
 public final class HookedFileSystem extends RawLocalFileSystem {
   public interface Hook {
-    void opening(String path) throws IOException, InterruptedException;
+    void opening(String path) throws IOException, InterruptedException, ExecutionException;
   }
 
   public static volatile Hook hook = path -> {};
@@ -32,7 +33,7 @@ public final class HookedFileSystem extends RawLocalFileSystem {
   public FSDataInputStream open(Path path, int bufferSize) throws IOException {
     try {
       hook.opening(path.toUri().getPath());
-    } catch (InterruptedException e) {
+    } catch (InterruptedException | ExecutionException e) {
       throw new IOException(e);
     }
     return super.open(path, bufferSize);

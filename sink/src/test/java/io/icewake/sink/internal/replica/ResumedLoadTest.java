@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.replica;
 
+import java.util.stream.IntStream;
 import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
 import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
 import static io.icewake.testing.Rows.row;
@@ -146,7 +147,7 @@ class ResumedLoadTest {
             read.add(path);
           }
         };
-    assertThat(advance(options, parallelism) || advance(options, parallelism)).isTrue();
+    assertThat(IntStream.range(0, 2).anyMatch(window -> advance(options, parallelism))).isTrue();
   }
 
   private boolean advance(Options options, int parallelism) {

@@ -60,7 +60,7 @@ class JobTest implements JobListener {
       Options.by(Caller.FLAG).with(INTERVAL, Replicas.INTERVAL);
 
   @TempDir Path folder;
-  private final CountDownLatch released = new CountDownLatch(1);
+  private final CompletableFuture<Void> released = new CompletableFuture<>();
   private final List<String> trouble = new CopyOnWriteArrayList<>();
   private final Semaphore stops = new Semaphore(0);
   private Venue.Job job;
@@ -68,7 +68,7 @@ class JobTest implements JobListener {
   @AfterEach
   void stop() throws Exception {
     HookedFileSystem.hook = path -> {};
-    released.countDown();
+    released.complete(null);
     if (job != null) {
       job.stop().close();
       stops.acquire();
@@ -83,8 +83,7 @@ class JobTest implements JobListener {
     source.upsert(row(1, "eu", "b"), row(2, "us", "c"));
     Options once = FOLLOWING.with(ONCE, true);
 
-    start(venue, one("source", "files", once), one("source", "rows", once.with(MODE, "rows")))
-        .get();
+    start(venue, one("source", "files", once), one("source", "rows", once.with(MODE, "rows"))).await();
 
     assertThat(TestTable.load(folder.resolve("files")).rows()).isEqualTo(source.rows());
     assertThat(TestTable.load(folder.resolve("rows")).rows()).isEqualTo(source.rows());
@@ -99,7 +98,7 @@ class JobTest implements JobListener {
     Options once = FOLLOWING.with(ONCE, true).with(RETRY_FOR, Duration.ZERO);
 
     Throwable failure =
-        catchThrowable(start(venue, one("broken", "a", once), one("sound", "b", once))::get);
+        catchThrowable(start(venue, one("broken", "a", once), one("sound", "b", once))::await);
 
     assertThat(Faults.describe(failure)).contains(missing.toString());
     assertThat(TestTable.load(folder.resolve("b")).rows()).isEqualTo(sound.rows());
@@ -109,13 +108,12 @@ class JobTest implements JobListener {
   @EnumSource(Venue.class)
   void aRefusalInMidJobSpellsOptionsAsTheCallerDoes(Venue venue) throws Exception {
     TestTable source = table("source");
-    CompletableFuture<?> end =
-        start(venue, one("source", "target", FOLLOWING.over(Options.by(Caller.METHOD))));
+    start(venue, one("source", "target", FOLLOWING.over(Options.by(Caller.METHOD))));
     awaitEqual(source, folder.resolve("target"));
 
     TestTable.load(folder.resolve("target")).append(row(9, "eu", "the owner's"));
 
-    assertThat(Faults.refusal(catchThrowable(end::get)))
+    assertThat(Faults.refusal(catchThrowable(job::await)))
         .get()
         .asString()
         .contains("Run with resync()");
@@ -139,7 +137,7 @@ class JobTest implements JobListener {
         path -> {
           if (path.contains("stuck-planning") || path.matches(".*stuck-loading.*parquet")) {
             hanging.release();
-            released.await();
+            released.get();
           }
         };
 
@@ -171,7 +169,7 @@ class JobTest implements JobListener {
               && onWorker == file.endsWith("parquet")
               && first.getAndSet(false)) {
             // Like a socket, it does not heed an interrupt.
-            CompletableFuture.runAsync(() -> catchThrowable(released::await), Threads.io()).join();
+            released.join();
           }
         };
 
@@ -180,8 +178,7 @@ class JobTest implements JobListener {
             one(
                 "source",
                 "target",
-                FOLLOWING.with(ONCE, true).with(STALL_TIMEOUT, Duration.ofSeconds(1))))
-        .get();
+                FOLLOWING.with(ONCE, true).with(STALL_TIMEOUT, Duration.ofSeconds(1)))).await();
 
     assertThat(first).isFalse();
     assertThat(TestTable.load(folder.resolve("target")).rows()).isEqualTo(source.rows());
@@ -207,8 +204,7 @@ class JobTest implements JobListener {
             one(
                 "source",
                 "target",
-                FOLLOWING.with(ONCE, true).with(STALL_TIMEOUT, Duration.ofSeconds(1))))
-        .get();
+                FOLLOWING.with(ONCE, true).with(STALL_TIMEOUT, Duration.ofSeconds(1)))).await();
 
     assertThat(opened).hasValue(1);
   }
@@ -220,7 +216,7 @@ class JobTest implements JobListener {
     HookedFileSystem.hook =
         path -> {
           if (path.contains("/stuck/")) {
-            released.await();
+            released.get();
           }
         };
 
@@ -256,7 +252,7 @@ class JobTest implements JobListener {
         path -> {
           if (path.matches(".*large/data.*")) {
             loading.release();
-            released.await();
+            released.get();
           }
         };
 
@@ -336,9 +332,9 @@ class JobTest implements JobListener {
     stops.release();
   }
 
-  private CompletableFuture<?> start(Venue venue, ReplicationSpec... specs) throws Exception {
+  private Venue.Job start(Venue venue, ReplicationSpec... specs) throws Exception {
     job = venue.start(List.of(specs), this);
-    return job.end();
+    return job;
   }
 
   private ReplicationSpec one(String source, String target, Options options) {

@@ -13,7 +13,7 @@ enum Venue {
     @Override
     Job start(List<ReplicationSpec> specs, JobListener listener) {
       LocalJob job = new LocalJob(specs, PARALLELISM, listener);
-      return new Job(job.end(), job::close);
+      return new Job(job.end(), job);
     }
   },
   FLINK {
@@ -27,7 +27,7 @@ enum Venue {
 
   private static final int PARALLELISM = 2;
 
-  record Job(CompletableFuture<?> end, AutoCloseable stop) {}
+  record Job(CompletableFuture<?> end, AutoCloseable stop) { void await() throws Exception { end.get(); } }
 
   abstract Job start(List<ReplicationSpec> specs, JobListener listener) throws Exception;
 }
