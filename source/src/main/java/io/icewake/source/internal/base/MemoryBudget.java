@@ -173,11 +173,20 @@ public final class MemoryBudget {
               "Cannot plan %s: the files of one window take more than half the heap (%d MB). Give the JVM or the JobManager more heap, or compact the table",
               table, largestPlan() >> 20);
         } else if (used > held) {
-          long size = Math.min(largestPlan(), used + GROWTH_BYTES);
-          if (size - held > room(use, size)) {
-            throw new NoRoom(size + Math.min(size, 2 * reserve));
-          }
-          hold(size);
+          grow(used + GROWTH_BYTES);
+        }
+      }
+    }
+
+    /**
+     * Makes sure of the room for an estimate, before anything is read.
+     *
+     * @throws NoRoom if others hold the memory
+     */
+    public void expect(long bytes) {
+      synchronized (MemoryBudget.this) {
+        if (!closed && used + bytes > held) {
+          grow(used + bytes);
         }
       }
     }
@@ -205,6 +214,14 @@ public final class MemoryBudget {
         hold(0);
       }
       grant();
+    }
+
+    private void grow(long wanted) {
+      long size = Math.min(largestPlan(), wanted);
+      if (size - held > room(use, size)) {
+        throw new NoRoom(size + Math.min(size / 2, reserve));
+      }
+      hold(size);
     }
 
     private void hold(long size) {

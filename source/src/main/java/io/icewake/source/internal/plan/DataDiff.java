@@ -1,5 +1,6 @@
 package io.icewake.source.internal.plan;
 
+import java.util.Objects;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -21,6 +22,9 @@ import org.apache.iceberg.Table;
 final class DataDiff {
 
   private static final long FINGERPRINT_BYTES = 80;
+
+ /** How much larger statistics are in memory than in a compressed manifest. */
+ private static final long EXPANSION = 4;
 
   private final Table table;
   private final Manifests manifests;
@@ -78,6 +82,8 @@ final class DataDiff {
       Manifests.Detail detail,
       long newestDelete,
       List<Entry<DataFile>> into) {
+    // Manifests are read ahead of their turn, and so before their files can be counted.
+    lease.expect(copies() * side.stream().mapToLong(DataDiff::estimatedBytes).sum());
     ReadAhead.each(
         side,
         manifest -> null,
@@ -92,7 +98,8 @@ final class DataDiff {
   private void compare(List<ManifestFile> removed, List<ManifestFile> added) {
     List<PackedManifest> old = new ArrayList<>();
     Map<UUID, Integer> unmatched = new HashMap<>();
-    manifests.packed(
+ lease.expect(EXPANSION * Stream.concat(removed.stream(), added.stream()).mapToLong(ManifestFile::length).sum());
+ manifests.packed(
         removed,
         keptDetail,
         manifest -> {
@@ -150,10 +157,20 @@ final class DataDiff {
 
   private void admit(Entry<DataFile> entry, List<Entry<DataFile>> into) {
     if (pruner.mayMatch(entry.file())) {
-      // Statistics are kept for copies, which the commit holds beside their originals.
-      charge((addedDetail.statistics() ? 2L : 1L) * entry.heapBytes());
+      charge(copies() * entry.heapBytes());
       into.add(entry);
     }
+  }
+
+  /** Statistics are kept for copied files, which the commit holds beside their originals. */
+  private long copies() {
+    return addedDetail.statistics() ? 2 : 1;
+  }
+
+  private static long estimatedBytes(ManifestFile manifest) {
+    long files = Objects.requireNonNullElse(manifest.addedFilesCount(), 0) + (long) Objects.requireNonNullElse(manifest.existingFilesCount(), 0);
+    // Counts may be wrong or missing, but no entry takes less than a few bytes of the manifest.
+    return Entry.BASE_BYTES * Math.max(0, Math.min(files, manifest.length())) + EXPANSION * manifest.length();
   }
 
   private void charge(long bytes) {

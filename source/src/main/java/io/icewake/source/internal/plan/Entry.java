@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A live file of a manifest, with its partition and the ranges of its equality columns decoded. */
 record Entry<F extends ContentFile<F>>(
     F file, Partition partition, Map<Integer, ValueRange> ranges) {
-  private static final int BASE_BYTES = 600;
+  static final int BASE_BYTES = 600;
   private static final int BYTES_PER_RANGE = 100;
 
   /** What makes two entries the same. One Puffin file holds many vectors, told apart by offset. */

@@ -1,5 +1,9 @@
 package io.icewake.source.internal.plan;
 
+import io.icewake.source.internal.base.MemoryBudget;
+import io.icewake.source.internal.base.MemoryBudget.Lease;
+import io.icewake.source.internal.base.NoRoom;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.AdditionalAnswers.delegatesTo;
@@ -34,6 +38,19 @@ class PlanningReadsTest {
     assertThat(filesRead(table, new Window(null, head), Expressions.equal("region", "eu")))
         .containsAnyElementsOf(locations(table, "eu"))
         .doesNotContainAnyElementsOf(locations(table, "us"));
+  }
+
+  @Test
+  void aPlanWithoutRoomReadsNoManifest() {
+    TestTable table = TestTable.at(folder).create();
+    Snapshot head = table.append(row(1, "eu", "a"));
+    table.table().io().deleteFile(head.allManifests(table.table().io()).get(0).path());
+    MemoryBudget budget = new MemoryBudget(1 << 20);
+
+    try (Lease unused = budget.forPlan(budget.largestPlan()).join();
+        Lease lease = budget.forPlan(0).join()) {
+      assertThatThrownBy(() -> new WindowPlanner().files(table.table(), new Window(null, head), lease)).isInstanceOf(NoRoom.class);
+    }
   }
 
   @Test
