@@ -1,6 +1,5 @@
 package io.icewake.sink.internal.replica;
 
-import java.util.stream.IntStream;
 import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
 import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
 import static io.icewake.testing.Rows.row;
@@ -24,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.junit.jupiter.api.AfterEach;

@@ -72,7 +72,8 @@ class PartitionedWriterTest {
 
     new Rewrite(target, TINY_LEASE).append(source);
 
-    assertThat(RowForm.suiting(Rewrite.spec(source, schema)).equals(RowForm.GENERIC)).isEqualTo(generic);
+    assertThat(RowForm.suiting(Rewrite.spec(source, schema)).equals(RowForm.GENERIC))
+        .isEqualTo(generic);
     assertThat(records(target)).hasSize(60).isEqualTo(records(source));
     assertThat(target.dataFiles()).hasSize(PARTITIONS);
   }

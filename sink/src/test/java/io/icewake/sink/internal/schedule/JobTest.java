@@ -22,7 +22,6 @@ import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.base.Options;
-import io.icewake.source.internal.base.Threads;
 import io.icewake.testing.TestTable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,7 +32,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -83,7 +81,8 @@ class JobTest implements JobListener {
     source.upsert(row(1, "eu", "b"), row(2, "us", "c"));
     Options once = FOLLOWING.with(ONCE, true);
 
-    start(venue, one("source", "files", once), one("source", "rows", once.with(MODE, "rows"))).await();
+    start(venue, one("source", "files", once), one("source", "rows", once.with(MODE, "rows")))
+        .await();
 
     assertThat(TestTable.load(folder.resolve("files")).rows()).isEqualTo(source.rows());
     assertThat(TestTable.load(folder.resolve("rows")).rows()).isEqualTo(source.rows());
@@ -178,7 +177,8 @@ class JobTest implements JobListener {
             one(
                 "source",
                 "target",
-                FOLLOWING.with(ONCE, true).with(STALL_TIMEOUT, Duration.ofSeconds(1)))).await();
+                FOLLOWING.with(ONCE, true).with(STALL_TIMEOUT, Duration.ofSeconds(1))))
+        .await();
 
     assertThat(first).isFalse();
     assertThat(TestTable.load(folder.resolve("target")).rows()).isEqualTo(source.rows());
@@ -204,7 +204,8 @@ class JobTest implements JobListener {
             one(
                 "source",
                 "target",
-                FOLLOWING.with(ONCE, true).with(STALL_TIMEOUT, Duration.ofSeconds(1)))).await();
+                FOLLOWING.with(ONCE, true).with(STALL_TIMEOUT, Duration.ofSeconds(1))))
+        .await();
 
     assertThat(opened).hasValue(1);
   }

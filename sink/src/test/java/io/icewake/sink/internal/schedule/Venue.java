@@ -27,7 +27,11 @@ enum Venue {
 
   private static final int PARALLELISM = 2;
 
-  record Job(CompletableFuture<?> end, AutoCloseable stop) { void await() throws Exception { end.get(); } }
+  record Job(CompletableFuture<?> end, AutoCloseable stop) {
+    void await() throws Exception {
+      end.get();
+    }
+  }
 
   abstract Job start(List<ReplicationSpec> specs, JobListener listener) throws Exception;
 }

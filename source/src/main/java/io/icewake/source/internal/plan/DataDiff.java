@@ -1,12 +1,12 @@
 package io.icewake.source.internal.plan;
 
-import java.util.Objects;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -23,8 +23,8 @@ final class DataDiff {
 
   private static final long FINGERPRINT_BYTES = 80;
 
- /** How much larger statistics are in memory than in a compressed manifest. */
- private static final long EXPANSION = 4;
+  /** How much larger statistics are in memory than in a compressed manifest. */
+  private static final long EXPANSION = 4;
 
   private final Table table;
   private final Manifests manifests;
@@ -98,8 +98,12 @@ final class DataDiff {
   private void compare(List<ManifestFile> removed, List<ManifestFile> added) {
     List<PackedManifest> old = new ArrayList<>();
     Map<UUID, Integer> unmatched = new HashMap<>();
- lease.expect(EXPANSION * Stream.concat(removed.stream(), added.stream()).mapToLong(ManifestFile::length).sum());
- manifests.packed(
+    lease.expect(
+        EXPANSION
+            * Stream.concat(removed.stream(), added.stream())
+                .mapToLong(ManifestFile::length)
+                .sum());
+    manifests.packed(
         removed,
         keptDetail,
         manifest -> {
@@ -168,9 +172,12 @@ final class DataDiff {
   }
 
   private static long estimatedBytes(ManifestFile manifest) {
-    long files = Objects.requireNonNullElse(manifest.addedFilesCount(), 0) + (long) Objects.requireNonNullElse(manifest.existingFilesCount(), 0);
+    long files =
+        Objects.requireNonNullElse(manifest.addedFilesCount(), 0)
+            + (long) Objects.requireNonNullElse(manifest.existingFilesCount(), 0);
     // Counts may be wrong or missing, but no entry takes less than a few bytes of the manifest.
-    return Entry.BASE_BYTES * Math.max(0, Math.min(files, manifest.length())) + EXPANSION * manifest.length();
+    return Entry.BASE_BYTES * Math.max(0, Math.min(files, manifest.length()))
+        + EXPANSION * manifest.length();
   }
 
   private void charge(long bytes) {

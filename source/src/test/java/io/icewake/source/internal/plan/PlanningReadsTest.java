@@ -1,16 +1,16 @@
 package io.icewake.source.internal.plan;
 
-import io.icewake.source.internal.base.MemoryBudget;
-import io.icewake.source.internal.base.MemoryBudget.Lease;
-import io.icewake.source.internal.base.NoRoom;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.mockito.AdditionalAnswers.delegatesTo;
 import static org.mockito.Mockito.doReturn;
 import static org.mockito.Mockito.mock;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.icewake.source.internal.base.MemoryBudget;
+import io.icewake.source.internal.base.MemoryBudget.Lease;
+import io.icewake.source.internal.base.NoRoom;
 import io.icewake.source.internal.read.CountingFileIO;
 import io.icewake.testing.ForeignTable;
 import io.icewake.testing.TestTable;
@@ -49,7 +49,9 @@ class PlanningReadsTest {
 
     try (Lease unused = budget.forPlan(budget.largestPlan()).join();
         Lease lease = budget.forPlan(0).join()) {
-      assertThatThrownBy(() -> new WindowPlanner().files(table.table(), new Window(null, head), lease)).isInstanceOf(NoRoom.class);
+      assertThatThrownBy(
+              () -> new WindowPlanner().files(table.table(), new Window(null, head), lease))
+          .isInstanceOf(NoRoom.class);
     }
   }
 

@@ -1,6 +1,5 @@
 package io.icewake.source.internal.changelog.enumerator;
 
-import io.icewake.source.internal.base.Hold;
 import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.source.internal.base.Caller;
 import io.icewake.source.internal.base.MemoryBudget;
