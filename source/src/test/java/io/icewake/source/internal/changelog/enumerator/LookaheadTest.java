@@ -16,8 +16,10 @@ import io.icewake.testing.TestTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -26,7 +28,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The test's thread plays Flink's coordinator. */
 class LookaheadTest {
-  private final MemoryBudget memory = new MemoryBudget(4 << 20);
+  private static final long HEAP = 4 << 20;
+
+  private final MemoryBudget memory = new MemoryBudget(HEAP);
   private final BlockingQueue<Runnable> mailbox = new LinkedBlockingQueue<>();
   private Lookahead lookahead;
 
@@ -72,10 +76,14 @@ class LookaheadTest {
   @Test
   void planningWaitsForRoomWithoutFailing() throws Exception {
     Lease otherTable = memory.forPlan(memory.largestPlan()).join();
+    // A plan this small would otherwise go ahead in the reserve.
+    List<Lease> reserve =
+        Stream.generate(() -> memory.forPlan(HEAP / 128).join()).limit(4).toList();
     lookahead.fill();
     await().during(Duration.ofSeconds(1)).until(mailbox::isEmpty);
 
     otherTable.close();
+    reserve.forEach(Lease::close);
     mailbox.take().run();
 
     assertThat(lookahead.take().from()).isNull();
