@@ -7,6 +7,7 @@ import org.apache.iceberg.io.LocationProvider;
 
 /** Leaves a partition's folders out of a file's path where no file system could make them. */
 record ShortLocations(LocationProvider locations) implements LocationProvider {
+  private static final Pattern FOLDERS = Pattern.compile("/");
   private static final int MAX_NAME_BYTES = 255;
 
   /** The longest key on S3. */
@@ -23,9 +24,7 @@ record ShortLocations(LocationProvider locations) implements LocationProvider {
     // Iceberg escapes the partition's values, so each of their characters is a byte.
     boolean fits =
         location.length() <= MAX_PATH_BYTES
-            && Pattern.compile("/")
-                .splitAsStream(location)
-                .allMatch(name -> name.length() <= MAX_NAME_BYTES);
+            && FOLDERS.splitAsStream(location).allMatch(name -> name.length() <= MAX_NAME_BYTES);
     return fits ? location : newDataLocation(fileName);
   }
 }
