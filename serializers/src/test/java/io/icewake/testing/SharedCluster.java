@@ -53,6 +53,13 @@ public final class SharedCluster {
         cluster().requestJobResult(job.getJobId()).get();
       }
     }
+    // Flink ends a job before it has closed the coordinator, which may still be committing.
+    long end = System.currentTimeMillis() + 5_000;
+    for (Thread thread : Thread.getAllStackTraces().keySet()) {
+      if (thread.getName().startsWith("icewake-scheduler")) {
+        thread.join(Math.max(1, end - System.currentTimeMillis()));
+      }
+    }
   }
 
   public static synchronized MiniCluster cluster() throws Exception {

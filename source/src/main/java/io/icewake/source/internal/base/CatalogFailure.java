@@ -1,5 +1,6 @@
 package io.icewake.source.internal.base;
 
+import java.net.ConnectException;
 import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Objects;
@@ -35,6 +36,8 @@ public final class CatalogFailure extends RuntimeException {
       explained = answeredBefore ? new Outage(message) : new Refusal("%s", message);
     } else if (Faults.classify(failure) == Faults.Kind.OUTAGE) {
       explained = new Outage("Cannot reach " + catalog + ": " + cause);
+      // A caller's program can tell a network error by its cause.
+      explained.initCause(new ConnectException(cause));
     } else {
       // The outer message says what was being done, such as which metadata file was being read.
       String doing = secrets.redact(describe(failure)).lines().findFirst().orElse("");
