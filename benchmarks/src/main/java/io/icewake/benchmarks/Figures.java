@@ -46,7 +46,14 @@ final class Figures {
         "scaling-snapshots", r -> r.scaling(Trial.MANY_COMMITS, "snapshots: changelog of 500"));
     BENCHMARKS.put("memory-partitions", r -> r.partitions(Trial.MEMORY_VALUES, "p"));
     BENCHMARKS.put("memory-buckets", r -> r.partitions(Trial.MEMORY_BUCKETS, "bucket(1000, id)"));
-    BENCHMARKS.put("memory-tables", Figures::tables);
+    BENCHMARKS.put(
+        "memory-changes",
+        r -> r.finishes(Trial.MEMORY_CHANGES, "`changes` on 600 rows of 1 MB", ""));
+    BENCHMARKS.put(
+        "memory-tables",
+        r ->
+            r.finishes(
+                Trial.MEMORY_TABLES, "16 tables of 100,000 files each in one job, files mode", ""));
   }
 
   private final Trials trials;
@@ -193,30 +200,22 @@ final class Figures {
   }
 
   private List<Line> partitions(Trial trial, String partitioning) {
+    return finishes(
+        trial,
+        "120,000 rows of 103 columns into 1,000 partitions by `" + partitioning + "`",
+        String.format(Locale.ROOT, ", %,.0f files", trials.figure(trial, "files")));
+  }
+
+  private List<Line> finishes(Trial trial, String work, String remark) {
     double seconds = trials.seconds(trial);
+    String peak = Line.bytes(trials.figure(trial, "peak"));
     return List.of(
         new Line(
-            "120,000 rows of 103 columns into 1,000 partitions by `" + partitioning + "`",
+            work,
             time(seconds),
             "",
-            String.format(
-                Locale.ROOT, "%s, %,.0f files", peakHeap(trial), trials.figure(trial, "files")),
+            "at most " + peak + " of heap after a collection" + remark,
             verdict("finishes", Double.isFinite(seconds))));
-  }
-
-  private List<Line> tables() {
-    double seconds = trials.seconds(Trial.MEMORY_TABLES);
-    return List.of(
-        new Line(
-            "16 tables of 100,000 files each in one job, files mode",
-            time(seconds),
-            "",
-            peakHeap(Trial.MEMORY_TABLES),
-            verdict("finishes", Double.isFinite(seconds))));
-  }
-
-  private String peakHeap(Trial trial) {
-    return "at most " + Line.bytes(trials.figure(trial, "peak")) + " of heap after a collection";
   }
 
   private List<Line> scalingFiles() {

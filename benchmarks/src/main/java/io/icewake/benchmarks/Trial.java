@@ -58,6 +58,7 @@ enum Trial {
   STARTUP(null, (b, unused) -> Startup.measure(b)),
   MEMORY_VALUES(Dataset.COLUMNS, (b, unused) -> SmallHeap.partitions(b, "p")),
   MEMORY_BUCKETS(Dataset.COLUMNS, (b, unused) -> SmallHeap.partitions(b, "bucket(1000, id)")),
+  MEMORY_CHANGES(Dataset.LARGE, (b, unused) -> SmallHeap.changes(b)),
   MEMORY_TABLES(Dataset.TABLES, (b, unused) -> SmallHeap.tables(b));
 
   private static final int WARM_UP_ROUNDS = 3;

@@ -26,6 +26,8 @@ public enum Dataset {
   FILES(ManyFiles::generate),
   /** 120,000 rows of 103 columns in 4 files. */
   COLUMNS(ManyColumns::generate),
+  /** 600 rows of 1 MB. */
+  LARGE(LargeRows::generate),
   /** 16 tables of 100,000 one-row files. */
   TABLES(ManyTables::generate),
   /** The metadata of 1,000 files of 20 columns that share 10 delete files, at any scale. */
