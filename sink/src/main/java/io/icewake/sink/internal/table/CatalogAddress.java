@@ -80,8 +80,11 @@ final class CatalogAddress implements TableAddress {
     createNamespace(catalog, Namespace.of(Arrays.copyOf(levels, levels.length - 1)));
     try {
       catalog.createNamespace(namespace);
-    } catch (AlreadyExistsException raced) {
-      // The replica of another table got there first.
+    } catch (RuntimeException failure) {
+      // The replica of another table may have been first. The JDBC catalog then fails on its key.
+      if (!(failure instanceof AlreadyExistsException) && !catalog.namespaceExists(namespace)) {
+        throw failure;
+      }
     }
   }
 

@@ -17,6 +17,7 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.flink.CatalogLoader;
 import org.apache.iceberg.flink.TableLoader;
 import org.apache.iceberg.inmemory.InMemoryCatalog;
+import org.apache.iceberg.jdbc.UncheckedSQLException;
 import org.apache.iceberg.util.SerializationUtil;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -63,6 +64,14 @@ class CatalogAddressTest {
   }
 
   @Test
+  void losingTheRaceForANamespaceIsNoFault() {
+    TableAddress address =
+        TableAddresses.inCatalog(new Raced(), TableIdentifier.of("shop", "orders"));
+
+    assertThat(address.create(Map.of()).uuid()).isEqualTo(address.load().uuid());
+  }
+
+  @Test
   void usersLoaderIsNamedWithoutItsCredentialsAndCannotCreate() {
     TableAddress address =
         TableAddresses.of(
@@ -74,6 +83,28 @@ class CatalogAddressTest {
     assertThatThrownBy(() -> address.create(Map.of()))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining("create the table first");
+  }
+
+  /** Like Iceberg's JDBC catalog, it reports a lost race as a fault of the database. */
+  private record Raced() implements CatalogLoader {
+    @Override
+    public Catalog loadCatalog() {
+      Catalog catalog =
+          new InMemoryCatalog() {
+            @Override
+            public void createNamespace(Namespace namespace, Map<String, String> metadata) {
+              super.createNamespace(namespace, metadata);
+              throw new UncheckedSQLException("A primary key constraint failed");
+            }
+          };
+      catalog.initialize("raced", Map.of());
+      return catalog;
+    }
+
+    @Override
+    public CatalogLoader clone() {
+      return this;
+    }
   }
 
   private record InMemory(String warehouse) implements CatalogLoader {
