@@ -1,5 +1,9 @@
 package io.icewake.sink.internal.rows;
 
+import static java.util.stream.Collectors.joining;
+
+import io.icewake.source.internal.base.MemoryBudget;
+import io.icewake.source.internal.base.Refusal;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -12,6 +16,7 @@ import java.util.function.UnaryOperator;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -31,6 +36,9 @@ import org.jspecify.annotations.Nullable;
 final class PartitionedWriter<T> {
   /** Each takes a file descriptor or a connection. */
   private static final int MAX_OPEN_FILES = 256;
+
+  /** Until the piece ends, each keeps its slot and then its file's entry: a kilobyte or more. */
+  static final int MAX_PARTITIONS = (int) (MemoryBudget.shared().largestWork() >> 10);
 
   private final PartitionSpec spec;
   private final PartitionKey key;
@@ -157,6 +165,12 @@ final class PartitionedWriter<T> {
     }
 
     private Slot<T> newSlot(@Nullable StructLike partition) {
+      if (slots.size() == MAX_PARTITIONS) {
+        throw new Refusal(
+            "Cannot write more than %d partitions by %s at once. Partition a new target more coarsely, or give the JVM or the TaskManagers more heap",
+            MAX_PARTITIONS,
+            spec.fields().stream().map(PartitionField::name).collect(joining(", ")));
+      }
       Slot<T> slot = new Slot<>(opener.apply(partition), slots.size());
       slots.add(slot);
       resources.add(slot.files);

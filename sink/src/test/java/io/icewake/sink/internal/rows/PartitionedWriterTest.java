@@ -4,7 +4,9 @@ import static io.icewake.testing.Rows.row;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.read.ChangeReader;
 import io.icewake.source.internal.read.RowModel;
 import io.icewake.testing.Rows;
@@ -151,6 +153,18 @@ class PartitionedWriterTest {
         .write(List.of(CloseableIterable.withNoopClose(rows)));
 
     assertThat(spilled.get()).isEqualTo(spills);
+  }
+
+  @Test
+  void morePartitionsThanTheHeapCanListAreRefused() {
+    TestTable source = TestTable.at(folder.resolve("source")).create();
+    source.appendAll(orders(0, PartitionedWriter.MAX_PARTITIONS + 1, 1));
+    TestTable target =
+        TestTable.at(folder.resolve("target")).partitionBy(spec -> spec.identity("id")).create();
+
+    assertThatThrownBy(() -> new Rewrite(target, TINY_LEASE).append(source))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContainingAll("partitions by id", "more heap");
   }
 
   @Test

@@ -79,7 +79,7 @@ public final class MemoryBudget {
     return request(Use.PLAN, capped, capped);
   }
 
-  /** A lease for a plan that is dropped at once. It never waits: the caches make way. */
+  /** A lease that never waits, for what is soon dropped or exists already. The caches make way. */
   public Lease forBriefPlan() {
     return new Lease(Use.BRIEF_PLAN);
   }
