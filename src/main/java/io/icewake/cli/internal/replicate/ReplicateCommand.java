@@ -86,7 +86,7 @@ public final class ReplicateCommand implements Callable<Integer> {
         preflight.checked().forEach(report::upToDate);
         preflight.sweep(report);
       }
-      preflight.failures().forEach(report::failed);
+      preflight.failures().forEach(failure -> report.failed(failure.name(), failure.cause()));
       preflight.throwFailures();
     } catch (InterruptedException stopped) {
       // That is how a program ends a command that it runs on a thread.

@@ -175,6 +175,30 @@ class ReplicateCommandTest {
   }
 
   @Test
+  void everyBrokenEntryIsReportedAndTheRestGoOn() throws Exception {
+    TestTable source = table("source");
+    Path config =
+        Files.writeString(
+            folder.resolve("icewake.yaml"),
+            """
+            replications:
+              - {source: HERE/missing/*, target: HERE/a}
+              - {source: HERE/none*, target: HERE/b}
+              - {source: HERE/source, target: HERE/c, columns: [colour]}
+              - {source: HERE/source, target: HERE/d, columns: [weight]}
+              - {source: HERE/source, target: HERE/sound}
+            """
+                .replace("HERE", folder.toString()));
+
+    // The second run has nothing to do, and starts no job.
+    for (int run = 0; run < 2; run++) {
+      assertThat(exits(2, "replicate", "--config", config, "--once").err())
+          .contains("the folder does not exist", "none* and is not excluded", "colour", "weight");
+      assertThat(TestTable.load(folder.resolve("sound")).rows()).isEqualTo(source.rows());
+    }
+  }
+
+  @Test
   void compactsTheRowsModeTablesOfANamespace() throws Exception {
     var sources = Map.of("a", table("shop/a"), "b", table("shop/b"));
     Path dr = folder.resolve("dr");

@@ -44,7 +44,7 @@ public final class Preflight implements AutoCloseable {
   private final Hold catalogs;
   private final SchedulerThreads threads = new SchedulerThreads("icewake-check");
   private final List<Checked> checked = new ArrayList<>();
-  private final Map<String, Throwable> failures = new LinkedHashMap<>();
+  private final List<TableFailure> failures = new ArrayList<>();
 
   /** A table that can be replicated. */
   public record Checked(ReplicationSpec spec, TablePair tables, Preview preview) {}
@@ -56,8 +56,8 @@ public final class Preflight implements AutoCloseable {
   }
 
   /**
-   * Throws what is wrong with the job as a whole, which includes a fault of its only table. Tables
-   * that are slow to answer are left to the job.
+   * Throws what is wrong with the job as a whole, which includes a fault of its only table or
+   * pattern. Tables that are slow to answer are left to the job.
    */
   public static Preflight of(List<ReplicationSpec> specs) {
     return new Preflight(specs, true).run();
@@ -76,9 +76,9 @@ public final class Preflight implements AutoCloseable {
     return Collections.unmodifiableList(checked);
   }
 
-  /** The tables that cannot be replicated at the moment, by name. */
-  public Map<String, Throwable> failures() {
-    return Collections.unmodifiableMap(failures);
+  /** The tables that cannot be replicated at the moment. */
+  public List<TableFailure> failures() {
+    return Collections.unmodifiableList(failures);
   }
 
   public boolean isOneTable() {
@@ -89,8 +89,8 @@ public final class Preflight implements AutoCloseable {
   public boolean needsJob() {
     return specs.stream().anyMatch(spec -> !spec.once())
         || checked.stream().anyMatch(table -> table.preview().pending())
-        || failures.values().stream()
-            .anyMatch(failure -> Faults.classify(failure) != Faults.Kind.REFUSAL);
+        || failures.stream()
+            .anyMatch(failure -> Faults.classify(failure.cause()) != Faults.Kind.REFUSAL);
   }
 
   /** Does in place of a job that is not needed what it would do last. */
@@ -111,7 +111,7 @@ public final class Preflight implements AutoCloseable {
 
   public void throwFailures() {
     if (!failures.isEmpty()) {
-      ExceptionUtils.rethrow(Faults.summary(failures, isOneTable()));
+      ExceptionUtils.rethrow(TableFailure.summary(failures, isOneTable()));
     }
   }
 
@@ -147,7 +147,6 @@ public final class Preflight implements AutoCloseable {
       ReplicationSpec spec = specs.get(i);
       for (TablePair pair : pairs(spec, listings.get(i))) {
         targets.claim(pair);
-
         checks.put(
             pair,
             ask(
@@ -163,24 +162,29 @@ public final class Preflight implements AutoCloseable {
             check.completeExceptionally(slow()); // Unless it has answered.
             checked.add(check.join());
           } catch (CompletionException e) {
-            failures.put(pair.source().name(), Faults.unwrapped(e));
+            failures.add(new TableFailure(pair.source().name(), Faults.unwrapped(e)));
           }
         });
   }
 
   private List<TablePair> pairs(ReplicationSpec spec, CompletableFuture<List<String>> listing) {
-    if (!listing.isDone()) {
-      failures.put(spec.tables().name(), slow());
+    List<String> listed;
+    try {
+      listing.completeExceptionally(slow()); // Unless it has answered.
+      listed = Faults.await(listing);
+    } catch (RuntimeException failure) {
+      if (specs.size() == 1) {
+        throw failure;
+      }
+      failures.add(new TableFailure(spec.tables().name(), failure));
       return List.of();
     }
-    List<String> listed = Faults.await(listing);
-
     List<TablePair> pairs = new ArrayList<>();
     for (String name : listed) {
       try {
         pairs.add(spec.tables().pair(name));
       } catch (Refusal refusal) {
-        failures.put(name, refusal);
+        failures.add(new TableFailure(name, refusal));
       }
     }
     return pairs;

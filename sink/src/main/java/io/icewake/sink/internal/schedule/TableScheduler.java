@@ -2,12 +2,11 @@ package io.icewake.sink.internal.schedule;
 
 import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.sink.internal.work.Watchdog;
-import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.Hold;
 import io.icewake.source.internal.base.Refusal;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -55,14 +54,17 @@ public final class TableScheduler implements PollLoop.Owner {
         || tables.stream().anyMatch(PollLoop::isAlive)) {
       return;
     }
-    Map<String, Throwable> failures = new LinkedHashMap<>();
+    List<TableFailure> failures = new ArrayList<>();
     for (Set<PollLoop> loops : List.of(namespaces, tables)) {
-      loops.forEach(loop -> loop.failure().ifPresent(cause -> failures.put(loop.name(), cause)));
+      loops.forEach(
+          loop ->
+              loop.failure()
+                  .ifPresent(cause -> failures.add(new TableFailure(loop.name(), cause))));
     }
     if (failures.isEmpty()) {
       end.complete(null);
     } else {
-      end.completeExceptionally(Faults.summary(failures, isAlone()));
+      end.completeExceptionally(TableFailure.summary(failures, isAlone()));
     }
   }
 

@@ -5,13 +5,11 @@ import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.stream.Collectors;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.util.SerializedThrowable;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
@@ -22,7 +20,6 @@ import org.apache.iceberg.exceptions.ServiceUnavailableException;
 
 /** Classifies and describes a chain of exceptions, also one that Flink has sent over the wire. */
 public final class Faults {
-  private static final int NAMES_SHOWN = 5;
 
   private Faults() {}
 
@@ -80,28 +77,6 @@ public final class Faults {
    */
   public static String describe(Throwable failure) {
     return refusal(failure).orElseGet(() -> outerAndRoot(ExceptionUtils.getThrowableList(failure)));
-  }
-
-  /**
-   * The one failure that ends a job. It is a refusal if every table's was.
-   *
-   * @param alone whether the job had nothing else, so that the cause has not been reported yet
-   */
-  public static Throwable summary(Map<String, Throwable> failures, boolean alone) {
-    Throwable first = failures.values().iterator().next();
-    if (alone) {
-      return first;
-    }
-    int more = failures.size() - NAMES_SHOWN;
-    String message =
-        "Cannot replicate "
-            + failures.keySet().stream().limit(NAMES_SHOWN).collect(Collectors.joining(", "))
-            + (more > 0 ? " and " + more + " more" : "")
-            + (failures.size() > 1 ? ". The first cause: " : ": ")
-            + describe(first);
-    return failures.values().stream().allMatch(failure -> refusal(failure).isPresent())
-        ? new Refusal("%s", message)
-        : new IllegalStateException(message);
   }
 
   static boolean isMissingJar(Throwable cause) {
