@@ -49,6 +49,20 @@ class FieldCasesTest {
   }
 
   @Test
+  void aRowComesBackWhenTheCommitOfACompactionDropsItsDelete() throws Exception {
+    TestTable table = TestTable.at(folder).create();
+    table.append(row(1, "eu", "a"), row(2, "eu", "b"));
+    Compaction planned = table.planCompaction(file -> true);
+    table.deleteKeys(1);
+    table.append(row(3, "eu", "c"));
+    planned.commit();
+
+    assertThat(table.rows().size()).isEqualTo(3);
+    assertThat(changesAfterFirstCommit(table))
+        .containsExactlyInAnyOrder("-D[1, eu, a]", "+I[3, eu, c]", "+I[1, eu, a]");
+  }
+
+  @Test
   void aRowThatAFaultyCompactionBringsBackShowsWhenCompactionsAreNeverSkipped() throws Exception {
     TestTable table = TestTable.at(folder).create();
     table.append(row(1, "eu", "a"), row(2, "eu", "b"));

@@ -68,7 +68,7 @@ public final class AtomicCommit {
       if (!(failure instanceof CleanableFailure)) {
         throw unknown(failure);
       }
-      added(base, staged).forEach(each -> discard(each, target.io()));
+      discard(base, staged, target.io());
       if (failure instanceof CommitFailedException
           && !Objects.equals(
               target.current().metadataFileLocation(), base.metadataFileLocation())) {
@@ -77,6 +77,11 @@ public final class AtomicCommit {
       throw failure;
     }
     return Optional.of(snapshot);
+  }
+
+  /** Deletes the manifests of a staged commit that will never take effect. */
+  public static void discard(TableMetadata base, TableMetadata staged, FileIO io) {
+    added(base, staged).forEach(each -> discard(each, io));
   }
 
   /** Deletes files that no snapshot holds or ever will. A failure leaves harmless orphans. */

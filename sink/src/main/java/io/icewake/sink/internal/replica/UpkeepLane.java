@@ -53,16 +53,14 @@ final class UpkeepLane {
     FileChanges committed = FileChanges.NONE;
     try {
       FinishedWork work = ended.work.join();
-      if (!work.changes().isEmpty()) {
-        var unused =
-            new Committer(target)
-                .commit(ended.upkeep, work)
-                .orElseThrow(
-                    () ->
-                        new IllegalStateException(
-                            "Something else changed its files or columns meanwhile"));
+      if (work.changes().isEmpty()) {
+        return;
+      }
+      if (new Committer(target).commit(ended.upkeep, work).isPresent()) {
         committed = work.changes();
         listener.compacted(committed);
+      } else if (!ended.upkeep.isWithdrawn()) {
+        throw new IllegalStateException("Something else changed its files or columns meanwhile");
       }
     } catch (RuntimeException e) {
       listener.compactionFailed(Faults.unwrapped(e));

@@ -32,13 +32,23 @@ final class Compaction implements Upkeep {
 
   private final Table table;
   private final Snapshot start;
-  private final Consumer<Boolean> whenEnded;
+  private final boolean sparesAFile;
+  private final Consumer<Sequel> whenEnded;
   private final long startMillis = System.currentTimeMillis();
   private volatile @Nullable CompactionPlan plan;
+  private boolean withdrawn;
 
-  /** The consumer hears whether another compaction should follow at once. */
-  Compaction(Table table, Consumer<Boolean> whenEnded) {
+  /** What follows a compaction at once. */
+  enum Sequel {
+    NONE,
+    ANOTHER,
+    /** While one older data file stays, Iceberg drops no delete of a later window. */
+    ONE_THAT_SPARES_A_FILE
+  }
+
+  Compaction(Table table, boolean sparesAFile, Consumer<Sequel> whenEnded) {
     this.table = table;
+    this.sparesAFile = sparesAFile;
     this.start = table.currentSnapshot();
     this.whenEnded = whenEnded;
   }
@@ -59,7 +69,7 @@ final class Compaction implements Upkeep {
 
   @Override
   public WindowWork work(int parallelism, Lease lease) {
-    CompactionPlan planned = new CompactionPlan(table, lease);
+    CompactionPlan planned = new CompactionPlan(table, sparesAFile, lease);
     plan = planned;
     return planned.work(parallelism);
   }
@@ -73,13 +83,28 @@ final class Compaction implements Upkeep {
     }
     AtomicCommit.Content content =
         new AtomicCommit.Content(changes, true, start.sequenceNumber(), 0, Map.of(OWN, "true"));
-    return Optional.of(AtomicCommit.stage(storage, TableHandle.metadata(now), content));
+    TableMetadata base = TableHandle.metadata(now);
+    TableMetadata staged = AtomicCommit.stage(storage, base, content);
+    withdrawn =
+        new WindowPlanner().dropsLaterDeletes(now, now.currentSnapshot(), staged.currentSnapshot());
+    if (withdrawn) {
+      AtomicCommit.discard(base, staged, storage.io());
+      return Optional.empty();
+    }
+    return Optional.of(staged);
+  }
+
+  @Override
+  public boolean isWithdrawn() {
+    return withdrawn;
   }
 
   @Override
   public void ended(FileChanges committed) {
     CompactionPlan planned = plan;
-    whenEnded.accept(planned != null && !committed.isEmpty() && planned.leavesWork(committed));
+    boolean leftWork = planned != null && !committed.isEmpty() && planned.leavesWork(committed);
+    whenEnded.accept(
+        withdrawn ? Sequel.ONE_THAT_SPARES_A_FILE : leftWork ? Sequel.ANOTHER : Sequel.NONE);
   }
 
   /**

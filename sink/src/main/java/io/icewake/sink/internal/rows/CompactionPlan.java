@@ -47,7 +47,7 @@ final class CompactionPlan {
   private final DeleteFileSet obsolete;
   private final DeleteFileSet postponed;
 
-  CompactionPlan(Table table, Lease lease) {
+  CompactionPlan(Table table, boolean sparesAFile, Lease lease) {
     this.table = table;
     // The way to an empty table lists each file with its deletes, and every delete file.
     WindowPlan all =
@@ -69,8 +69,9 @@ final class CompactionPlan {
                         task.file(),
                         task.deletesBefore().stream().filter(obsolete::contains).toList()))
             .toList();
+    List<DataChangeTask> candidates = files.stream().skip(sparesAFile ? 1 : 0).toList();
     // A rewritten file would escape the deletes that are postponed.
-    rewritten = postponed.isEmpty() ? RewriteGroups.of(table, files) : List.of();
+    rewritten = postponed.isEmpty() ? RewriteGroups.of(table, candidates) : List.of();
     Set<String> gone =
         rewritten.stream()
             .flatMap(List::stream)

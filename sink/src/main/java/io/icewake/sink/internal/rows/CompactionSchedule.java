@@ -6,6 +6,7 @@ import static io.icewake.sink.internal.options.ReplicaOptions.NO_COMPACT;
 
 import io.icewake.sink.internal.kind.Upkeep;
 import io.icewake.sink.internal.options.ReplicaOptions;
+import io.icewake.sink.internal.rows.Compaction.Sequel;
 import io.icewake.source.internal.base.Options;
 import java.time.Duration;
 import java.util.Optional;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class CompactionSchedule {
   private long lastNanos = System.nanoTime();
   private @Nullable Long lastSequenceNumber;
-  private boolean unfinished;
+  private Sequel sequel = Sequel.NONE;
   private @Nullable Snapshot running;
 
   Optional<Upkeep> due(Table target, Options options) {
@@ -38,7 +39,7 @@ final class CompactionSchedule {
                 .compareTo(
                     options.get(COMPACT_INTERVAL).orElse(ReplicaOptions.DEFAULT_COMPACT_INTERVAL))
             >= 0;
-    if (!unfinished
+    if (sequel == Sequel.NONE
         && commits < options.get(COMPACT_COMMITS).orElse(ReplicaOptions.DEFAULT_COMPACT_COMMITS)
         && !(late && commits != 0)) {
       return Optional.empty();
@@ -46,7 +47,8 @@ final class CompactionSchedule {
     lastSequenceNumber = head.sequenceNumber();
     lastNanos = System.nanoTime();
     running = head;
-    return Optional.of(new Compaction(target, this::ended));
+    return Optional.of(
+        new Compaction(target, sequel == Sequel.ONE_THAT_SPARES_A_FILE, this::ended));
   }
 
   /** The snapshot that a compaction under way was planned on, which its commit will look at. */
@@ -54,9 +56,9 @@ final class CompactionSchedule {
     return Optional.ofNullable(running);
   }
 
-  private void ended(boolean leftWork) {
+  private void ended(Sequel next) {
     running = null;
-    unfinished = leftWork;
+    sequel = next;
   }
 
   private static long lastCompaction(Table target) {

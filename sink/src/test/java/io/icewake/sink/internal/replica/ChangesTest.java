@@ -92,6 +92,18 @@ class ChangesTest {
   }
 
   @EachWay
+  void readsACompactionWhoseCommitDroppedALaterDelete(Way way) {
+    Pair pair = Pair.in(folder, way);
+    pair.source.append(row(1, "eu", "a"), row(2, "eu", "b"));
+    Compaction compaction = pair.source.planCompaction(file -> true);
+    pair.source.deleteKeys(1);
+    pair.source.append(row(3, "eu", "c"));
+    assertThat(pair.sync().size()).isEqualTo(2);
+    compaction.commit();
+    assertThat(pair.sync().size()).isEqualTo(3);
+  }
+
+  @EachWay
   void retractsWhatWasRolledBack(Way way) {
     Pair pair = Pair.in(folder, way);
     Snapshot first = pair.source.append(row(1, "eu", "a"));

@@ -77,6 +77,21 @@ class TargetOwnerTest {
   }
 
   @Test
+  void aCompactionWhoseCommitDroppedALaterDeleteStopsTheJob() {
+    Pair pair = loaded(Way.ROWS);
+    Compaction compaction = pair.target().planCompaction(file -> true);
+    pair.source.deleteKeys(1);
+    pair.sync();
+    pair.source.append(row(3, "eu", "c"));
+    Rows expected = pair.sync();
+    compaction.commit();
+    assertThat(pair.target().rows().minus(expected).size()).isOne();
+
+    pair.assertRefuses("Something else changed the data", "--resync");
+    assertThat(pair.restart(Way.ROWS.options().with(RESYNC, true)).sync()).isEqualTo(expected);
+  }
+
+  @Test
   void aCompactionStopsFilesMode() {
     Pair pair = loaded(Way.KEEP);
     pair.target().compact();

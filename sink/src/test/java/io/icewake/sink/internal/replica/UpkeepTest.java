@@ -87,6 +87,31 @@ class UpkeepTest {
     assertThat(pair.sync()).isEqualTo(Rows.of(row(1, "eu", "c")));
   }
 
+  /** Iceberg drops a delete that is older than all files but the ones that the commit adds. */
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void aWindowOfDeletesAloneOutlivesARewriteOfEveryFile(int formatVersion)
+      throws InterruptedException {
+    pair = Pair.in(folder, Way.ROWS, table -> table.formatVersion(formatVersion));
+    for (int id = 1; id <= 3; id++) {
+      pair.source.append(row(id, "eu", "a"));
+      pair.sync();
+    }
+    startCompacting();
+    submitted.acquire();
+
+    pair.source.deleteKeys(1);
+    pair.sync();
+    pair.source.append(row(4, "eu", "a"));
+    Rows expected = pair.sync();
+    mayWrite.complete(null);
+    soon().until(() -> advance() && !pair.compactions.isEmpty());
+
+    assertThat(pair.sync()).isEqualTo(expected);
+    assertThat(pair.compactionFailures).isEmpty();
+    assertThat(pair.compactions.get(0).removedData()).as("all but a spared file").hasSize(3);
+  }
+
   @Test
   void givesWayToAnotherEnginesCompaction() throws InterruptedException {
     loadThreeFiles(2);

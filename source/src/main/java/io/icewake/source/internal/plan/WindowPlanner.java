@@ -12,6 +12,7 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
 import org.jspecify.annotations.Nullable;
@@ -68,11 +69,27 @@ public final class WindowPlanner {
     return commit != null;
   }
 
-  /**
-   * Whether a rewrite may have changed which equality deletes reach its rows. A delete that is
-   * scoped to a partition does not follow a row into another spec.
-   */
+  /** Whether a rewrite may have changed which equality deletes reach its rows. */
   public boolean mayEscapeDeletes(Table table, Snapshot parent, Snapshot rewrite) {
+    return dropsLaterDeletes(table, parent, rewrite) || leavesScopedDeletes(table, parent, rewrite);
+  }
+
+  /**
+   * Iceberg's commit drops the deletes that are older than all data files, and overlooks the files
+   * that it adds itself with the sequence number of the rewrite's start.
+   */
+  public boolean dropsLaterDeletes(Table table, Snapshot parent, Snapshot rewrite) {
+    if (!rewrite.summary().containsKey(SnapshotSummary.REMOVED_EQ_DELETE_FILES_PROP)) {
+      return false;
+    }
+    FileChanges changes = files(table, new Window(parent, rewrite));
+    long seen = oldestAddedData(changes);
+    return changes.removedDeletes().stream()
+        .anyMatch(delete -> DeleteIndex.isEquality(delete) && delete.dataSequenceNumber() > seen);
+  }
+
+  /** A delete that is scoped to a partition does not follow a row into another spec. */
+  private boolean leavesScopedDeletes(Table table, Snapshot parent, Snapshot rewrite) {
     if (table.specs().size() == 1) {
       return false;
     }
@@ -87,14 +104,7 @@ public final class WindowPlanner {
     if (!losesValues && Specs.withData(changed).size() < 2) {
       return false;
     }
-    // The deletes that the rewrite saw are in its files already.
-    long seen =
-        losesValues
-            ? 0
-            : files(table, new Window(parent, rewrite)).addedData().stream()
-                .mapToLong(DataFile::dataSequenceNumber)
-                .min()
-                .orElse(Long.MAX_VALUE);
+    long seen = losesValues ? 0 : oldestAddedData(files(table, new Window(parent, rewrite)));
     List<ManifestFile> scoped =
         before.stream()
             .filter(manifest -> manifest.content() == ManifestContent.DELETES)
@@ -107,6 +117,14 @@ public final class WindowPlanner {
             .flatMap(index -> index.entries().stream())
             .anyMatch(
                 delete -> DeleteIndex.isEquality(delete.file()) && delete.sequenceNumber() > seen);
+  }
+
+  /** The deletes up to this sequence number are in a rewrite's files already. */
+  private static long oldestAddedData(FileChanges rewrite) {
+    return rewrite.addedData().stream()
+        .mapToLong(DataFile::dataSequenceNumber)
+        .min()
+        .orElse(Long.MAX_VALUE);
   }
 
   private List<ManifestFile> manifests(Table table, @Nullable Snapshot snapshot) {
