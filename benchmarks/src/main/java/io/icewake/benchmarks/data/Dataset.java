@@ -34,7 +34,7 @@ public enum Dataset {
   WIDE((folder, scale) -> WideFiles.generate(folder));
 
   /** Raise it when a generator changes, so that cached tables are made again. */
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   @SuppressWarnings("ImmutableEnumChecker") // The generators hold no state.
   private final BiConsumer<Path, Double> generator;

@@ -93,7 +93,8 @@ public final class ManyFiles {
 
   private String path(int batch) {
     UUID name = new UUID(random.nextLong(), random.nextLong());
-    return "s3://lake/shop/orders/data/batch=" + batch + "/00000-0-" + name + ".parquet";
+    // Planning tries a few footers, and passes over a missing file but not an unknown store.
+    return table.location() + "/data/batch=" + batch + "/00000-0-" + name + ".parquet";
   }
 
   private static Metrics metrics(int batch, int firstRange, int ranges) {
