@@ -154,8 +154,7 @@ class ReplicateCommandTest {
   void runsTheConfigFilesReplicationsWithTheCommandLinesOptions() throws Exception {
     TestTable source = table("source");
     Path config =
-        Files.writeString(
-            folder.resolve("icewake.yaml"),
+        config(
             """
             replications:
               - {source: HERE/source, target: HERE/whole, parallelism: 5, expire-snapshots: false}
@@ -164,8 +163,7 @@ class ReplicateCommandTest {
                 where: region = 'eu'
                 columns: [id, data]
                 parallelism: 6
-            """
-                .replace("HERE", folder.toString()));
+            """);
 
     exits(
         0, "replicate", "--config", config, "--once", "--parallelism", 2, "--no-expire-snapshots");
@@ -178,8 +176,7 @@ class ReplicateCommandTest {
   void everyBrokenEntryIsReportedAndTheRestGoOn() throws Exception {
     TestTable source = table("source");
     Path config =
-        Files.writeString(
-            folder.resolve("icewake.yaml"),
+        config(
             """
             replications:
               - {source: HERE/missing/*, target: HERE/a}
@@ -187,8 +184,7 @@ class ReplicateCommandTest {
               - {source: HERE/source, target: HERE/c, columns: [colour]}
               - {source: HERE/source, target: HERE/d, columns: [weight]}
               - {source: HERE/source, target: HERE/sound}
-            """
-                .replace("HERE", folder.toString()));
+            """);
 
     // The second run has nothing to do, and starts no job.
     for (int run = 0; run < 2; run++) {
@@ -258,6 +254,12 @@ class ReplicateCommandTest {
     TestTable table = TestTable.at(folder.resolve(name)).create();
     table.append(row(1, "eu", "a"), row(2, "us", name));
     return table;
+  }
+
+  /** HERE stands for the test's folder. */
+  private Path config(String yaml) throws IOException {
+    return Files.writeString(
+        folder.resolve("icewake.yaml"), yaml.replace("HERE", folder.toString()));
   }
 
   private static void awaitEqual(TestTable source, Path target) {
