@@ -12,6 +12,14 @@
   <artifactId>icewake-serializers</artifactId>
   <name>Icewake serializers</name>
 
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
   <build>
     <plugins>
       <plugin>

@@ -28,6 +28,10 @@
       <artifactId>jsqlparser</artifactId>
       <version>5.4</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+    </dependency>
   </dependencies>
 
   <profiles>

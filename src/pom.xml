@@ -223,11 +223,13 @@
                   <artifactSet>
                     <includes>
                       <include>io.icewake:*</include>
+                      <include>com.fasterxml.jackson.core:*</include>
                       <include>com.github.ben-manes.caffeine:*</include>
                       <include>com.github.jsqlparser:*</include>
                       <include>info.picocli:*</include>
                       <include>io.micrometer:*</include>
                       <include>io.prometheus:*</include>
+                      <include>org.apache.avro:avro</include>
                       <include>org.apache.parquet:parquet-format-structures</include>
                       <include>org.hdrhistogram:*</include>
                       <include>org.latencyutils:*</include>

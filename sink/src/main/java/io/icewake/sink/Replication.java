@@ -9,6 +9,7 @@ import static io.icewake.sink.internal.options.ReplicaOptions.EXPIRE_SNAPSHOTS;
 import static io.icewake.sink.internal.options.ReplicaOptions.FILE_FORMAT;
 import static io.icewake.sink.internal.options.ReplicaOptions.FORMAT_VERSION;
 import static io.icewake.sink.internal.options.ReplicaOptions.INTERVAL;
+import static io.icewake.sink.internal.options.ReplicaOptions.KEEP_DIVERGED_AS;
 import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
 import static io.icewake.sink.internal.options.ReplicaOptions.MAX_BANDWIDTH;
 import static io.icewake.sink.internal.options.ReplicaOptions.MAX_REQUESTS;
@@ -21,6 +22,7 @@ import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
 import static io.icewake.sink.internal.options.ReplicaOptions.PIN;
 import static io.icewake.sink.internal.options.ReplicaOptions.READ_COMPACTIONS;
 import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
+import static io.icewake.sink.internal.options.ReplicaOptions.RETAIN;
 import static io.icewake.sink.internal.options.ReplicaOptions.RETRY_FOR;
 import static io.icewake.sink.internal.options.ReplicaOptions.STALL_TIMEOUT;
 import static io.icewake.sink.internal.options.ReplicaOptions.TARGET_LOCATION;
@@ -34,6 +36,7 @@ import io.icewake.sink.internal.flink.RetiredOperators;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
 import io.icewake.sink.internal.options.ReplicaOptions.OnSchemaChange;
+import io.icewake.sink.internal.replica.Rescue;
 import io.icewake.sink.internal.schedule.Preflight;
 import io.icewake.sink.internal.schedule.ReplicationSpec;
 import io.icewake.sink.internal.schedule.TablePair;
@@ -43,8 +46,10 @@ import io.icewake.sink.internal.table.TableAddresses;
 import io.icewake.source.internal.base.Caller;
 import io.icewake.source.internal.base.OptionDef;
 import io.icewake.source.internal.base.Options;
+import io.icewake.source.internal.base.Refusal;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.FileFormat;
@@ -68,16 +73,26 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Replication {
   private final TablePair tables;
+  private final Function<String, TableAddress> besideTarget;
   private Options options = Options.by(Caller.METHOD);
   private @Nullable String uid;
 
-  private Replication(TableAddress source, TableAddress target) {
+  private Replication(
+      TableAddress source, TableAddress target, Function<String, TableAddress> besideTarget) {
     this.tables = new TablePair(source, target);
+    this.besideTarget = besideTarget;
   }
 
   /** The target must exist, and be empty or a replica of the source. */
   public static Replication between(TableLoader source, TableLoader target) {
-    return new Replication(TableAddresses.of(source), TableAddresses.of(target));
+    return new Replication(
+        TableAddresses.of(source),
+        TableAddresses.of(target),
+        name -> {
+          throw new Refusal(
+              "Cannot create %s through a TableLoader. Name the tables by their catalogs or folders",
+              name);
+        });
   }
 
   /** The target is created if it is missing. */
@@ -88,18 +103,22 @@ public final class Replication {
       TableIdentifier target) {
     return new Replication(
         TableAddresses.inCatalog(sourceCatalog, source),
-        TableAddresses.inCatalog(targetCatalog, target));
+        TableAddresses.inCatalog(targetCatalog, target),
+        name -> TableAddresses.inCatalog(targetCatalog, TableIdentifier.parse(name)));
   }
 
   /** Between the folders of two Hadoop tables. The target is created if it is missing. */
   public static Replication between(String source, String target) {
-    return new Replication(TableAddresses.folder(source), TableAddresses.folder(target));
+    return new Replication(
+        TableAddresses.folder(source), TableAddresses.folder(target), TableAddresses::folder);
   }
 
   /** As {@link #between(String, String)}, with these settings for the file systems. */
   public static Replication between(String source, String target, Configuration hadoop) {
     return new Replication(
-        TableAddresses.folder(source, hadoop), TableAddresses.folder(target, hadoop));
+        TableAddresses.folder(source, hadoop),
+        TableAddresses.folder(target, hadoop),
+        name -> TableAddresses.folder(name, hadoop));
   }
 
   /** Copies files byte for byte. This is the default, unless an option or the target needs rows. */
@@ -110,6 +129,25 @@ public final class Replication {
   /** Rewrites rows by key. */
   public Replication rowsMode() {
     return with(MODE, Mode.ROWS.toString());
+  }
+
+  /** Keeps the source's whole history, with its snapshot ids, branches, tags and row ids. */
+  public Replication mirrorMode() {
+    return with(MODE, Mode.MIRROR.toString());
+  }
+
+  /** A mirror keeps a snapshot that the source expires, until this long after it was superseded. */
+  public Replication retain(Duration value) {
+    return with(RETAIN, value);
+  }
+
+  /**
+   * If a mirror's target has commits that the source lacks, first saves its history as a new table.
+   *
+   * @param table {@code namespace.table} in the target's catalog, or a folder if the target is one
+   */
+  public Replication keepDivergedAs(String table) {
+    return with(Rescue.TABLE, besideTarget.apply(table)).with(KEEP_DIVERGED_AS, table);
   }
 
   /** The columns that identify a row. The default is the source's identifier fields. */

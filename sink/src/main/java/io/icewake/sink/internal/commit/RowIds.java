@@ -5,7 +5,6 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.UUID;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.ObjectMapper;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ObjectNode;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
@@ -43,12 +42,8 @@ public final class RowIds {
   /** Makes the staged table give out ids from the least on, also to the files that it has. */
   static void skipTo(StagedOperations staged, long leastRowId) {
     TableMetadata before = staged.current();
-    ObjectNode filler = JsonNodeFactory.instance.objectNode();
-    filler
-        .put("sequence-number", before.lastSequenceNumber())
-        .put("snapshot-id", staged.newSnapshotId());
-    filler.put("timestamp-ms", before.lastUpdatedMillis()).put("manifest-list", "none");
-    Snapshot gap = covering(filler, before.nextRowId(), leastRowId - before.nextRowId());
+    Snapshot gap =
+        Filler.of(before.lastSequenceNumber(), before.nextRowId(), leastRowId - before.nextRowId());
     staged.change(builder -> builder.addSnapshot(gap).removeSnapshots(List.of(gap)));
     Snapshot head = before.currentSnapshot();
     if (head != null && head.firstRowId() != null) {

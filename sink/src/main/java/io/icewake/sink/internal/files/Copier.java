@@ -10,8 +10,8 @@ import io.icewake.source.internal.file.Projection;
 import io.icewake.source.internal.file.StoredFile;
 import io.icewake.source.internal.read.ChangeReader;
 import io.icewake.source.internal.store.FileCopy;
+import io.icewake.source.internal.store.WholeCopy;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -23,7 +23,6 @@ import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
@@ -32,8 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies files byte for byte, and describes the copies in the target's terms. */
 final class Copier {
-
-  private static final int TAIL_BYTES = 4 << 10;
 
   private final FilesWriter window;
   private final FileCopy bytes;
@@ -143,14 +140,9 @@ final class Copier {
     return location;
   }
 
-  /** Compares the ends, where Parquet and ORC keep their footers and Avro its last sync marker. */
   private boolean isWhole(String location, StoredFile original) {
-    long start = Math.max(0, original.length() - TAIL_BYTES);
-    try (SeekableInputStream copy = target.io().newInputFile(location).newStream();
-        SeekableInputStream in = original.input().newStream()) {
-      copy.seek(start);
-      in.seek(start);
-      return Arrays.equals(copy.readNBytes(TAIL_BYTES + 1), in.readNBytes(TAIL_BYTES + 1));
+    try {
+      return WholeCopy.endsAlike(original.input(), target.io().newInputFile(location));
     } catch (IOException | RuntimeException e) {
       return false;
     }

@@ -3,18 +3,14 @@ package io.icewake.sink.internal.files;
 import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.serializers.internal.KeyDeleteTask;
 import io.icewake.serializers.internal.TaskInput;
+import io.icewake.sink.internal.work.CopyCrew;
 import io.icewake.sink.internal.work.PositionWriter;
 import io.icewake.sink.internal.work.TargetFiles;
 import io.icewake.sink.internal.work.WindowWriter;
-import io.icewake.source.internal.base.Hold;
 import io.icewake.source.internal.file.StoredFile;
 import io.icewake.source.internal.read.ChangeReader;
 import io.icewake.source.internal.read.ReadSpec;
-import io.icewake.source.internal.store.Fanout;
-import io.icewake.source.internal.store.FileCopy;
-import io.icewake.source.internal.store.Room;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,29 +29,16 @@ import org.apache.iceberg.io.FileIO;
 record FilesWriter(ReadSpec source, Map<Integer, SortOrder> sortOrders, boolean keepCopies)
     implements WindowWriter {
   @Override
-  @SuppressWarnings("try") // The room only has to be held.
   public void write(TaskInput piece, FileIO sourceStore, TargetFiles target) {
     List<FileJob> jobs =
         Stream.generate(() -> FileJob.read(piece)).limit(piece.raw().readVarInt(true)).toList();
-    // A job holds its room while its parts wait for theirs, so the two cannot be one.
-    Room forJobs =
-        new Room(
-            Math.min(
-                jobs.stream().mapToLong(job -> job.heapBytes() + (1 << 10)).sum(),
-                target.memoryBytes() / 2));
-    Room forParts = new Room(target.memoryBytes() - forJobs.bytes());
-    Copier copier = new Copier(this, new FileCopy(sourceStore, target.store(), forParts), target);
-    Fanout.on(sourceStore, jobs.get(0).task().location())
-        .and(Fanout.on(target.store(), target.table().location()))
-        .map(
+    CopyCrew crew = new CopyCrew(sourceStore, target, jobs.stream().mapToLong(FileJob::heapBytes));
+    Copier copier = new Copier(this, crew.copies(), target);
+    crew.map(
             jobs,
-            job -> {
-              try (Hold held = forJobs.take(job.heapBytes())) {
-                return run(job, new ChangeReader(sourceStore, source), copier, target);
-              } catch (IOException e) {
-                throw new UncheckedIOException(e);
-              }
-            })
+            jobs.get(0).task().location(),
+            FileJob::heapBytes,
+            job -> run(job, new ChangeReader(sourceStore, source), copier, target))
         .forEach(copy -> copy.ifPresent(target::add));
   }
 

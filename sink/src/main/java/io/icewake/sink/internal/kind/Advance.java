@@ -1,9 +1,11 @@
 package io.icewake.sink.internal.kind;
 
+import io.icewake.sink.internal.table.TableHandle;
 import io.icewake.source.internal.base.Phrase;
+import io.icewake.source.internal.plan.FileChanges;
 import java.util.List;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** An update that makes the target equal to a snapshot of the source. */
@@ -22,13 +24,19 @@ public interface Advance extends Update {
   Size size();
 
   /**
-   * Called when its work has failed for a reason that may lie in the snapshot. True if it had taken
-   * an older one than the head for the sake of earlier work, and has now dropped that work.
+   * Called when its work has failed for a reason that may lie in the snapshot. True if a new plan
+   * will leave that snapshot out: it has expired, or was taken for the sake of earlier work that is
+   * now dropped.
    */
-  boolean yieldsToHead();
+  boolean yieldsToHead(TableHandle source);
+
+  /** What it added, for the report and the meters. */
+  default Totals totals(FileChanges changes) {
+    return Totals.of(changes);
+  }
 
   /** Never fails: the commit is done. */
-  void afterCommit(Table target, Snapshot committed);
+  void afterCommit(Table target, TableMetadata committed);
 
   /** The source files to copy or to read. */
   record Size(long files, long bytes) {}

@@ -6,15 +6,15 @@ import io.icewake.source.internal.table.CatalogService;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.PropertyUtil;
 
 /**
  * Carries table properties from the source when they appear, change or go there. A value that the
@@ -41,50 +41,60 @@ public final class CarriedProperties {
   private CarriedProperties() {}
 
   public static void follow(TableMetadata source, StagedOperations target) {
-    Set<String> seen =
-        Set.copyOf(Arrays.asList(target.current().property(SEEN, "").split(",", -1)));
-    Map<String, String> changed = new HashMap<>();
-    Set<String> carried = new HashSet<>();
+    TableMetadata now = target.current();
+    Layout.replaceProperties(target, after(source, now.properties(), now.location(), now.schema()));
+  }
+
+  /** All the properties of a target that has followed the source's. */
+  public static Map<String, String> after(
+      TableMetadata source, Map<String, String> before, String location, Schema columns) {
+    Set<String> seen = seen(before);
+    Map<String, String> carried = new HashMap<>(source.properties());
+    carried
+        .entrySet()
+        .removeIf(each -> !isCarried(each.getKey(), each.getValue(), source, location, columns));
+    Map<String, String> after = new HashMap<>(before);
+    after
+        .entrySet()
+        .removeIf(
+            each ->
+                !carried.containsKey(each.getKey())
+                    && !isOwn(each.getKey(), before)
+                    && seen.contains(hash(each.getKey(), each.getValue())));
     Set<String> hashes = new TreeSet<>();
-    source
-        .properties()
-        .forEach(
-            (name, value) -> {
-              if (isCarried(name, value, source, target.current())) {
-                carried.add(name);
-                hashes.add(hash(name, value));
-                if (!seen.contains(hash(name, value)) && !isOwn(name, target.current())) {
-                  changed.put(name, value);
-                }
-              }
-            });
-    Set<String> gone =
-        target.current().properties().entrySet().stream()
-            .filter(
-                property ->
-                    !carried.contains(property.getKey())
-                        && !isOwn(property.getKey(), target.current())
-                        && seen.contains(hash(property.getKey(), property.getValue())))
-            .map(Map.Entry::getKey)
-            .collect(Collectors.toSet());
-    changed.put(SEEN, hashes.isEmpty() ? "none" : String.join(",", hashes));
-    target.change(builder -> builder.removeProperties(gone));
-    Layout.setProperties(target, changed);
+    carried.forEach(
+        (name, value) -> {
+          hashes.add(hash(name, value));
+          if (!seen.contains(hash(name, value)) && !isOwn(name, before)) {
+            after.put(name, value);
+          }
+        });
+    after.put(SEEN, hashes.isEmpty() ? "none" : String.join(",", hashes));
+    return after;
+  }
+
+  /** Whether a target has the property's value from its source. */
+  public static boolean isFromSource(Map<String, String> target, String name) {
+    return seen(target).contains(hash(name, target.getOrDefault(name, "")));
+  }
+
+  private static Set<String> seen(Map<String, String> target) {
+    return Set.copyOf(Arrays.asList(target.getOrDefault(SEEN, "").split(",", -1)));
   }
 
   private static boolean isCarried(
-      String name, String value, TableMetadata source, TableMetadata target) {
+      String name, String value, TableMetadata source, String location, Schema columns) {
     return !TableProperties.RESERVED_PROPERTIES.contains(name)
         && !Secrets.mayBeSecret(name, value)
         && !LOCAL_NAME.matcher(name).find()
         && !LOCAL_VALUE.matcher(value).find()
-        && !(name.startsWith("history.expire.") && CatalogService.isInS3Tables(target.location()))
-        && WriteSettings.suit(name, source.properties(), target.schema());
+        && !(name.startsWith("history.expire.") && CatalogService.isInS3Tables(location))
+        && WriteSettings.suit(name, source.properties(), columns);
   }
 
-  private static boolean isOwn(String name, TableMetadata target) {
+  private static boolean isOwn(String name, Map<String, String> target) {
     return name.equals(TableProperties.DEFAULT_FILE_FORMAT)
-        && target.propertyAsBoolean(OWN_FILE_FORMAT, false);
+        && PropertyUtil.propertyAsBoolean(target, OWN_FILE_FORMAT, false);
   }
 
   private static String hash(String name, String value) {

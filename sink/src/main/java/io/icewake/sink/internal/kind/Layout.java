@@ -4,6 +4,7 @@ import io.icewake.sink.internal.commit.StagedOperations;
 import io.icewake.sink.internal.table.TableHandle;
 import io.icewake.source.internal.plan.Specs;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,6 +39,14 @@ public record Layout(TableMetadata metadata, boolean needsReload, @Nullable Stri
     Map<String, String> changed = new HashMap<>(properties);
     changed.entrySet().removeAll(target.current().properties().entrySet());
     target.change(builder -> builder.setProperties(changed));
+  }
+
+  /** Leaves the table with these properties and no others. */
+  public static void replaceProperties(StagedOperations target, Map<String, String> properties) {
+    Set<String> gone = new HashSet<>(target.current().properties().keySet());
+    gone.removeAll(properties.keySet());
+    target.change(builder -> builder.removeProperties(gone));
+    setProperties(target, properties);
   }
 
   public static void setSchema(StagedOperations target, Schema schema) {

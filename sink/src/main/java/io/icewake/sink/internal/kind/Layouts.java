@@ -40,29 +40,25 @@ final class Layouts {
 
   private static final Duration LONGEST_COMMIT_WAIT = Duration.ofSeconds(1);
 
+  /** What suits a replica that Icewake created, and not a table that takes writes. */
+  static final Map<String, String> SETTINGS =
+      Map.of(
+          TableProperties.MAX_SNAPSHOT_AGE_MS, Long.toString(SNAPSHOT_AGE.toMillis()),
+          TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true",
+          TableProperties.COMMIT_NUM_RETRIES, Integer.toString(COMMIT_RETRIES),
+          TableProperties.COMMIT_MAX_RETRY_WAIT_MS, Long.toString(LONGEST_COMMIT_WAIT.toMillis()));
+
   private Layouts() {}
 
   /** What a target is created with: enough for a later start to know what it was meant to be. */
   static Map<String, String> initialProperties(MarkedPair pair) {
-    return Map.of(
-        TableProperties.FORMAT_VERSION,
-        "2",
-        TableProperties.MAX_SNAPSHOT_AGE_MS,
-        Long.toString(SNAPSHOT_AGE.toMillis()),
-        TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED,
-        "true",
-        TableProperties.COMMIT_NUM_RETRIES,
-        Integer.toString(COMMIT_RETRIES),
-        TableProperties.COMMIT_MAX_RETRY_WAIT_MS,
-        Long.toString(LONGEST_COMMIT_WAIT.toMillis()),
-        Expiry.MAX_SNAPSHOTS,
-        Integer.toString(SNAPSHOT_COUNT),
-        Layout.CREATED,
-        "true",
-        Marker.MODE,
-        pair.definition().mode().toString(),
-        Marker.SOURCE_UUID,
-        Position.uuid(pair.source()));
+    Map<String, String> properties = new HashMap<>(SETTINGS);
+    properties.put(TableProperties.FORMAT_VERSION, "2");
+    properties.put(Expiry.MAX_SNAPSHOTS, Integer.toString(SNAPSHOT_COUNT));
+    properties.put(Layout.CREATED, "true");
+    properties.put(Marker.MODE, pair.definition().mode().toString());
+    properties.put(Marker.SOURCE_UUID, Position.uuid(pair.source()));
+    return properties;
   }
 
   static Layout of(MarkedPair pair) {

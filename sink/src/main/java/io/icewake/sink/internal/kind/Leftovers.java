@@ -15,9 +15,9 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
@@ -52,35 +52,43 @@ public final class Leftovers {
   private final long olderThanMillis;
   private long @Nullable [] heldNames;
 
-  private Leftovers(Table table, Snapshot marked) {
+  private Leftovers(Table table, long markedMillis) {
     this.table = table;
     this.notes = WorkFolder.of(table);
-    this.markedMillis = marked.timestampMillis();
-    this.olderThanMillis =
-        Math.min(marked.timestampMillis(), System.currentTimeMillis() - AGE.toMillis());
+    this.markedMillis = markedMillis;
+    this.olderThanMillis = Math.min(markedMillis, System.currentTimeMillis() - AGE.toMillis());
   }
 
   /** Returns how many files it removed. */
-  public static long sweepIfDue(Table target) {
-    Optional<Position> position = Position.find(target);
-    // Without garbage collection, other tables may share its files.
-    boolean collects =
-        TableHandle.metadata(target)
-            .propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
-    Optional<SupportsPrefixOperations> store = Store.listing(target.io());
-    return position.isPresent() && collects && store.isPresent()
-        ? new Leftovers(target, position.get().carrier()).sweepIfDue(store.get())
-        : 0;
+  static long sweepIfDue(Table target, long markedMillis) {
+    return new Leftovers(target, markedMillis)
+        .sweepIfDue(
+            List.of(WorkFolder.dataFolder(target), WorkFolder.metadataFolder(target)),
+            OwnNames.of(TableHandle.metadata(target))::owns);
   }
 
-  private long sweepIfDue(SupportsPrefixOperations store) {
-    long aborted = abortUploads();
+  /** The same for a mirror, whose files lie anywhere in a folder that is all its own. */
+  public static long sweepIfDue(Table target, long markedMillis, String folder) {
+    return new Leftovers(target, markedMillis).sweepIfDue(List.of(folder), upload -> true);
+  }
+
+  /** Without garbage collection, other tables may share its files. */
+  public static boolean collectsGarbage(Table table) {
+    return TableHandle.metadata(table)
+        .propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
+  }
+
+  private long sweepIfDue(List<String> folders, Predicate<String> isOwnUpload) {
+    SupportsPrefixOperations store = Store.listing(table.io()).orElse(null);
+    if (store == null || !collectsGarbage(table)) {
+      return 0;
+    }
+    long aborted = abortUploads(folders.get(0), isOwnUpload);
     long dueBefore = System.currentTimeMillis() - PAUSE.toMillis();
     if (notes.notes(LAST_SWEEP).stream().anyMatch(note -> note.createdAtMillis() > dueBefore)) {
       return aborted;
     }
-    long removed =
-        sweep(store, WorkFolder.dataFolder(table)) + sweep(store, WorkFolder.metadataFolder(table));
+    long removed = folders.stream().mapToLong(folder -> sweep(store, folder)).sum();
     try {
       store.newOutputFile(notes.note(LAST_SWEEP)).createOrOverwrite().close();
     } catch (IOException e) {
@@ -93,15 +101,13 @@ public final class Leftovers {
    * The parts of an upload that a kill left open cost money, and no listing of files shows them. To
    * abort one that is still wanted would only fail its piece, so these need not be days old.
    */
-  private long abortUploads() {
+  private long abortUploads(String folder, Predicate<String> isOwn) {
     long started = ManagementFactory.getRuntimeMXBean().getStartTime();
     long before =
         Math.min(
             markedMillis, Math.max(started, System.currentTimeMillis() - UPLOAD_AGE.toMillis()));
     try {
-      return table.io() instanceof Store store
-          ? store.abortUploads(WorkFolder.dataFolder(table), notes.names()::owns, before)
-          : 0;
+      return table.io() instanceof Store store ? store.abortUploads(folder, isOwn, before) : 0;
     } catch (RuntimeException e) {
       // Vended credentials seldom have the right to list them.
       LoggerFactory.getLogger(Leftovers.class)

@@ -1,22 +1,29 @@
 package io.icewake.sink.internal.kind;
 
+import io.icewake.sink.internal.commit.AtomicCommit;
 import io.icewake.sink.internal.commit.Expiry;
+import io.icewake.sink.internal.commit.Holding;
 import io.icewake.sink.internal.commit.StagedOperations;
+import io.icewake.sink.internal.table.TableHandle;
 import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Phrase;
+import io.icewake.source.internal.plan.FileChanges;
 import io.icewake.source.internal.plan.PlanOptions;
 import io.icewake.source.internal.plan.Snapshots;
 import io.icewake.source.internal.plan.WindowPlan;
 import io.icewake.source.internal.plan.WindowPlanner;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +48,40 @@ public abstract class MarkedKind implements TargetKind {
     return ReplicaStatus.of(source, mode(), position, Snapshots.head(source, branch))
         .withTargetChanged(
             position.flatMap(found -> found.foreignChange(target, this)).isPresent());
+  }
+
+  @Override
+  public final Holding holding(Table target) {
+    return Position.find(target).map(Position::holding).orElse(Holding.NOTHING);
+  }
+
+  @Override
+  public final Map<String, String> ownSettings(TableMetadata target) {
+    return Layout.isCreated(target) ? Layouts.SETTINGS : Map.of();
+  }
+
+  /** Every commit of a job asserts the head, which an empty snapshot moves. */
+  @Override
+  public final void commitFenced(
+      TableHandle target, TableMetadata base, Map<String, String> properties) {
+    StagedOperations layout = new StagedOperations(base);
+    Layout.replaceProperties(layout, properties);
+    TableOperations operations = TableHandle.operations(target.live());
+    TableMetadata staged =
+        AtomicCommit.stage(
+            operations,
+            layout.current(),
+            new AtomicCommit.Content(FileChanges.NONE, false, null, 0, Marker.LAST));
+    if (AtomicCommit.swap(operations, base, staged).isEmpty()) {
+      throw new CommitFailedException("Another commit on %s came first", target.name());
+    }
+  }
+
+  @Override
+  public final long sweep(Table target) {
+    return Position.find(target)
+        .map(found -> Leftovers.sweepIfDue(target, found.carrier().timestampMillis()))
+        .orElse(0L);
   }
 
   /** The field ids of the columns that identify a row, if the kind needs any. */

@@ -187,13 +187,7 @@ public final class MarkedPair implements Standing {
   }
 
   MarkedPair withTarget(Table later) {
-    return new MarkedPair(
-        kind,
-        new PairState(source(), later, options(), resyncs()),
-        schema,
-        head,
-        position,
-        definition);
+    return new MarkedPair(kind, tables.withTarget(later), schema, head, position, definition);
   }
 
   private Layout layout() {

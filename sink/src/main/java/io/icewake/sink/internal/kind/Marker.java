@@ -27,8 +27,8 @@ public record Marker(
     @Nullable String fingerprint,
     @Nullable Integer schemaId,
     Definition definition) {
-  static final String SOURCE_UUID = "icewake.source.table-uuid";
-  static final String MODE = ReplicaOptions.MODE.markerKey();
+  public static final String SOURCE_UUID = "icewake.source.table-uuid";
+  public static final String MODE = ReplicaOptions.MODE.markerKey();
 
   private static final int VERSION = 1;
   private static final String VERSION_KEY = "icewake.marker-version";
@@ -46,6 +46,9 @@ public record Marker(
   private static final String PARTITION_BY = ReplicaOptions.PARTITION_BY.markerKey();
   private static final String EQUALITY_DELETES = ReplicaOptions.EQUALITY_DELETES.markerKey();
   private static final String FORMAT_VERSION = ReplicaOptions.FORMAT_VERSION.markerKey();
+
+  /** The summary of a promotion. No release reads this version, so each stops at it. */
+  static final Map<String, String> LAST = Map.of(VERSION_KEY, "promoted");
 
   static Optional<Marker> of(@Nullable Map<String, String> summary) {
     if (summary == null || !summary.containsKey(VERSION_KEY)) {

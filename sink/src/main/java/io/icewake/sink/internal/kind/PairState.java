@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.kind;
 
+import io.icewake.sink.internal.table.CommitStyle;
 import io.icewake.source.internal.base.Options;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +9,18 @@ import org.jspecify.annotations.Nullable;
  * One look at a source and its target. The tables do not move.
  *
  * @param target null if it does not exist yet
+ * @param style how the target's catalog takes commits
+ * @param rescue the table that is to keep the target's diverged history, if it exists
  * @param resync whether the next commit is to replace whatever the target holds
  */
-public record PairState(Table source, @Nullable Table target, Options options, boolean resync) {}
+public record PairState(
+    Table source,
+    @Nullable Table target,
+    CommitStyle style,
+    @Nullable Table rescue,
+    Options options,
+    boolean resync) {
+  PairState withTarget(Table later) {
+    return new PairState(source, later, style, rescue, options, resync);
+  }
+}

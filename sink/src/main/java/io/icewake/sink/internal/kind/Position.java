@@ -1,16 +1,19 @@
 package io.icewake.sink.internal.kind;
 
+import io.icewake.sink.internal.commit.Holding;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.table.TableHandle;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.Snapshots;
 import io.icewake.source.internal.plan.Window;
 import io.icewake.source.internal.plan.WindowPlanner;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -40,9 +43,20 @@ public record Position(Marker marker, Snapshot carrier, List<Snapshot> since) {
 
   /** The mode of a replica, also of one that has no snapshot yet. Nothing for any other table. */
   public static Optional<Mode> modeOf(Table target) {
-    return find(target)
-        .map(found -> found.marker.definition().mode())
-        .or(() -> Mode.named(target.properties().get(Marker.MODE)));
+    Optional<Mode> named = Mode.named(target.properties().get(Marker.MODE));
+    // The markers in a mirror's summaries are those of a source that is a replica itself.
+    return named
+        .filter(Mode.MIRROR::equals)
+        .or(() -> find(target).map(found -> found.marker.definition().mode()))
+        .or(() -> named);
+  }
+
+  /** The uuid of the table that a replica follows. */
+  public static Optional<String> followedBy(Table target) {
+    Optional<String> named = Optional.ofNullable(target.properties().get(Marker.SOURCE_UUID));
+    return modeOf(target).equals(Optional.of(Mode.MIRROR))
+        ? named
+        : find(target).map(found -> found.marker.sourceUuid()).or(() -> named);
   }
 
   public static Refusal notAReplica(Table target) {
@@ -59,24 +73,31 @@ public record Position(Marker marker, Snapshot carrier, List<Snapshot> since) {
     if (position.isEmpty() && (!target.properties().containsKey(Marker.MODE) || hasData(target))) {
       throw notAReplica(target);
     }
-    checkSource(source, target, position);
+    checkSource(source, target);
     return position;
   }
 
-  static void checkSource(Table source, Table target, Optional<Position> position) {
-    String replicated =
-        position
-            .map(found -> found.marker.sourceUuid())
-            .orElse(target.properties().get(Marker.SOURCE_UUID));
+  public static void checkSource(Table source, Table target) {
+    String replicated = followedBy(target).orElse(null);
     if (replicated != null && !replicated.equals(NO_UUID) && !replicated.equals(uuid(source))) {
       throw new Refusal(
-          "%s is a replica of another table (uuid %s) than %s (uuid %s). If the source was dropped and created again, drop the replica too; otherwise choose another target",
+          "%s is a replica of another table (uuid %s) than %s (uuid %s). If the source was dropped and created again, the replica may be all that is left of the old table. Keep it: choose another target, or rename it in its catalog",
           target.name(), replicated, source.name(), uuid(source));
     }
   }
 
   public static String uuid(Table table) {
     return Objects.requireNonNullElse(TableHandle.metadata(table).uuid(), NO_UUID);
+  }
+
+  Holding holding() {
+    String fingerprint = marker.fingerprint();
+    return new Holding(
+        marker.snapshotId(),
+        fingerprint == null
+            ? null
+            : Instant.ofEpochMilli(Long.parseLong(StringUtils.substringBefore(fingerprint, "/"))),
+        Instant.ofEpochMilli(carrier.timestampMillis()));
   }
 
   static boolean hasData(Table target) {

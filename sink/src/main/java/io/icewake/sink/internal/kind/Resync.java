@@ -28,7 +28,7 @@ public final class Resync {
   static final Duration TAG_AGE = Duration.ofDays(7);
 
   /** The last submission that has had its resync. A restarted job must not do it again. */
-  private static final String DONE_FOR = "icewake.resynced-by";
+  public static final String DONE_FOR = "icewake.resynced-by";
 
   private static final int COMMITS_LISTED = 20;
 

@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.kind;
 
+import io.icewake.sink.internal.table.TableSeed;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.TableMetadata;
@@ -24,4 +25,17 @@ public interface Standing {
 
   /** Work that is due and changes no row. It runs beside the advances, one at a time. */
   Optional<Upkeep> upkeep();
+
+  /** For a target that takes the source's whole history: how a REST catalog must begin it. */
+  default Optional<TableSeed> seed() {
+    return Optional.empty();
+  }
+
+  /** Whether the target's own history must be saved as another table before the next advance. */
+  default boolean awaitsRescue() {
+    return false;
+  }
+
+  /** Called when there is no advance, for what an earlier one left to do. It never fails. */
+  default void tidy() {}
 }

@@ -2,6 +2,7 @@ package io.icewake.sink.internal.kind;
 
 import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
 
+import io.icewake.sink.internal.commit.Promotion;
 import io.icewake.sink.internal.table.TableHandle;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.table.Locations;
@@ -44,17 +45,34 @@ public final class TargetChecks {
           target.name());
     }
     checkNotMoved(target);
-    if (TableUtil.formatVersion(target) == 1) {
-      throw new Refusal(
-          "%s is a v1 table, which cannot hold deletes. Set its format-version to 2, or choose another target",
-          target.name());
-    }
-    Position.checkSource(source, target, Position.find(target));
+  }
+
+  /**
+   * Whether the source was promoted from the target, and the target has not been promoted or made a
+   * replica since. The target is then the old primary, which a mirror may take over.
+   */
+  public static boolean isFailback(Table source, Table target) {
+    boolean hasNoRole =
+        !target.properties().containsKey(Marker.SOURCE_UUID) && !wasPromotedFrom(target, source);
+    return wasPromotedFrom(source, target)
+        && (hasNoRole
+            || Promotion.epoch(source.properties()) > Promotion.epoch(target.properties()));
+  }
+
+  private static boolean wasPromotedFrom(Table table, Table formerSource) {
+    return Promotion.of(table.properties())
+        .filter(promotion -> promotion.sourceUuid().equals(Position.uuid(formerSource)))
+        .isPresent();
   }
 
   /** The target holds nothing but what its marker says, unless it is to be replaced. */
   static void checkData(
       Table target, Optional<Position> position, boolean resync, MarkedKind kind) {
+    if (TableUtil.formatVersion(target) == 1) {
+      throw new Refusal(
+          "%s is a v1 table, which cannot hold deletes. Set its format-version to 2, or choose another target",
+          target.name());
+    }
     if (position.isEmpty() && Position.hasData(target)) {
       if (!target.properties().containsKey(Marker.SOURCE_UUID)) {
         throw new Refusal(
@@ -94,7 +112,7 @@ public final class TargetChecks {
   /**
    * A copy of a table's folder still names the original's files, and would write and expire there.
    */
-  private static void checkNotMoved(Table target) {
+  public static void checkNotMoved(Table target) {
     Matcher version =
         HADOOP_VERSION.matcher(String.valueOf(TableHandle.metadata(target).metadataFileLocation()));
     if (version.matches() && !Locations.mayBeSame(version.group(1), target.location())) {

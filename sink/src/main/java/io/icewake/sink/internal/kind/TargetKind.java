@@ -1,10 +1,16 @@
 package io.icewake.sink.internal.kind;
 
+import io.icewake.sink.internal.commit.Holding;
 import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.table.TableHandle;
 import io.icewake.source.internal.base.OptionDef;
+import io.icewake.source.internal.base.Phrase;
 import io.icewake.source.internal.base.Refusal;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.CommitFailedException;
 
 /**
  * A way to keep a target equal to its source. Each kind is a package of its own. An instance serves
@@ -29,4 +35,25 @@ public interface TargetKind {
 
   /** How far a replica of this kind is behind, from the two tables alone. */
   ReplicaStatus status(Table source, Table target);
+
+  /** How far a replica of this kind goes, without its source. */
+  Holding holding(Table target);
+
+  /** The settings that it gives a new target for its own sake. */
+  Map<String, String> ownSettings(TableMetadata target);
+
+  /**
+   * Commits a change of properties in such a way that no commit which is in flight can land on it.
+   *
+   * @throws CommitFailedException if another commit came first
+   */
+  void commitFenced(TableHandle target, TableMetadata base, Map<String, String> properties);
+
+  /** Removes what interrupted runs left, if that is due, and says how many files. */
+  long sweep(Table target);
+
+  /** What the user should know of this kind in the target's catalog. */
+  default List<Phrase> caveats(PairState tables) {
+    return List.of();
+  }
 }

@@ -1,14 +1,14 @@
 package io.icewake.sink.internal.kind;
 
+import io.icewake.sink.internal.table.TableHandle;
 import io.icewake.sink.internal.work.Receipts;
 import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.base.NoRoom;
 import io.icewake.source.internal.plan.FileChanges;
 import java.util.Optional;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.io.FileIO;
 
 /** One commit on a target: files for the workers to write, and then a change of its metadata. */
@@ -33,10 +33,10 @@ public interface Update {
   }
 
   /**
-   * The metadata to swap for the target's present one. Nothing if the target has changed too much
-   * since the plan, which is then dropped.
+   * Returns the metadata that it committed. Nothing if the target has changed too much since the
+   * plan, which is then dropped.
    *
-   * @param storage takes the manifests
+   * @throws CommitStateUnknownException if the commit may yet take effect
    */
-  Optional<TableMetadata> stage(Table target, TableOperations storage, FileChanges changes);
+  Optional<TableMetadata> commit(TableHandle target, FileChanges changes);
 }

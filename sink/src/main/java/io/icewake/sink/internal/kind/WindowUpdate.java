@@ -28,7 +28,7 @@ import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 
 /** The commit of one window, with its marker. */
-public final class WindowUpdate implements Advance {
+public final class WindowUpdate implements Advance, StagedUpdate {
   /** The sequence number of the last commit that replaced the contents of a replica. */
   static final String RELOADED_AT = "icewake.reloaded-at";
 
@@ -152,7 +152,7 @@ public final class WindowUpdate implements Advance {
   }
 
   @Override
-  public boolean yieldsToHead() {
+  public boolean yieldsToHead(TableHandle source) {
     if (progress == null || progress.snapshot().equals(pair.head())) {
       return false;
     }
@@ -161,9 +161,10 @@ public final class WindowUpdate implements Advance {
   }
 
   @Override
-  public void afterCommit(Table target, Snapshot committed) {
+  public void afterCommit(Table target, TableMetadata committed) {
     if (pair.options().get(EXPIRE_SNAPSHOTS).orElse(Layout.isCreated(layout()))) {
-      kind.expiry.afterCommit(CheckedTable.of(target), kind.oldestNeeded(committed));
+      kind.expiry.afterCommit(
+          CheckedTable.of(target), kind.oldestNeeded(committed.currentSnapshot()));
     }
   }
 

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** The name of a kind of target. */
 public enum Mode {
   FILES("copy"),
-  ROWS("read");
+  ROWS("read"),
+  MIRROR("copy");
 
   private final String verb;
 

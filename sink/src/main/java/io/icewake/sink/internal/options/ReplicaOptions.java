@@ -44,9 +44,10 @@ public final class ReplicaOptions {
                   OptionType.oneOf(
                       Stream.concat(Stream.of("auto"), Stream.of(Mode.values()).map(Mode::toString))
                           .toList()),
-                  "files copies files, rows rewrites rows by key. auto, the default, is files unless an option or the target needs rows.")
+                  "files copies files, rows rewrites rows by key, mirror keeps the whole history. auto, the default, is files unless an option or the target needs another.")
               .method("files", "filesMode")
               .method("rows", "rowsMode")
+              .method("mirror", "mirrorMode")
               .remembered("icewake.mode"));
   public static final OptionDef<List<String>> KEY =
       add(
@@ -93,6 +94,22 @@ public final class ReplicaOptions {
               .method("keep", "keepEqualityDeletes")
               .method("resolve", "resolveEqualityDeletes")
               .remembered("icewake.equality-deletes"));
+  public static final OptionDef<Duration> RETAIN =
+      add(
+          OptionDef.of(
+                  "retain",
+                  OptionType.TIME,
+                  "Mirror mode: keep a snapshot that the source expires, until this long after it was superseded. Later runs remember it; 0 ends it.")
+              .method("retain"));
+
+  public static final OptionDef<String> KEEP_DIVERGED_AS =
+      add(
+          OptionDef.of(
+                  "keep-diverged-as",
+                  OptionType.name("TABLE"),
+                  "Mirror mode: if the target has commits that the source lacks, first save its history as this new table.")
+              .method("keepDivergedAs"));
+
   public static final OptionDef<Integer> FORMAT_VERSION =
       add(
           OptionDef.of(
@@ -137,7 +154,7 @@ public final class ReplicaOptions {
           OptionDef.of(
                   "resync",
                   OptionType.SWITCH,
-                  "First make the target equal to the source in one commit, whatever it holds.")
+                  "First make the target equal to the source in one commit, whatever it holds. A mirror only copies the files that it has lost.")
               .method("resync"));
   public static final OptionDef<Boolean> EXPIRE_SNAPSHOTS =
       add(

@@ -61,7 +61,11 @@ record CatalogLimits(TableAddress source, TableAddress target, PairState tables)
           target.name(),
           service == CatalogService.HADOOP ? "a Hadoop catalog" : "S3 Tables");
     }
-    if (service == CatalogService.NESSIE) {
+    if (service == CatalogService.NESSIE && standing.seed().isPresent()) {
+      throw new Refusal(
+          "Cannot mirror into %s: Nessie keeps one snapshot of a table and no tags. Use %s, or another catalog",
+          target.name(), MODE.as(Mode.FILES));
+    } else if (service == CatalogService.NESSIE) {
       checkNessieTarget(standing.wantedMetadata().formatVersion());
     }
   }
@@ -100,7 +104,7 @@ record CatalogLimits(TableAddress source, TableAddress target, PairState tables)
 
   /** What works, but not as the user may expect. */
   List<Phrase> warnings(TargetKind kind) {
-    List<Phrase> lines = new ArrayList<>();
+    List<Phrase> lines = new ArrayList<>(kind.caveats(tables));
     if (tables.options().has(PIN)) {
       Pin.warning(tables.source(), PIN).ifPresent(lines::add);
     }

@@ -2,7 +2,9 @@ package io.icewake.sink.internal.replica;
 
 import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 
+import io.icewake.sink.internal.commit.Promotion;
 import io.icewake.sink.internal.kind.Position;
+import io.icewake.sink.internal.kind.TargetChecks;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.source.internal.base.OptionDef;
 import io.icewake.source.internal.base.Options;
@@ -24,8 +26,9 @@ record ModeChoice(Mode mode, Phrase reason) {
           .collect(Collectors.toMap(mode -> mode, mode -> TargetKinds.create(mode).ownOptions()));
 
   /** Chooses the mode, and refuses a target or an option that belongs to another. */
-  static ModeChoice of(Options options, @Nullable Table target) {
-    Optional<Mode> made = Optional.ofNullable(target).flatMap(Position::modeOf);
+  static ModeChoice of(Options options, Table source, @Nullable Table target) {
+    Optional<Mode> made =
+        target == null ? Optional.empty() : modeOfReplica(options, source, target);
     ModeChoice choice =
         Mode.asked(options)
             .map(mode -> new ModeChoice(mode, Phrase.of("%s was given", MODE.as(mode))))
@@ -37,6 +40,25 @@ record ModeChoice(Mode mode, Phrase reason) {
           target.name(), made.get(), choice.reason);
     }
     return choice;
+  }
+
+  /** Refuses a table that this source may not write to, whatever the mode. */
+  private static Optional<Mode> modeOfReplica(Options options, Table source, Table target) {
+    if (TargetChecks.isFailback(source, target)) {
+      if (!asksForMirror(options)) {
+        throw new Refusal(
+            "%s was promoted from %s, which is not its replica. To fail back, give %s",
+            source.name(), target.name(), MODE.as(Mode.MIRROR));
+      }
+      return Optional.empty();
+    }
+    Promotion.fence(target);
+    Position.checkSource(source, target);
+    return Position.modeOf(target);
+  }
+
+  static boolean asksForMirror(Options options) {
+    return Mode.asked(options).equals(Optional.of(Mode.MIRROR));
   }
 
   private static ModeChoice automatic(Options options, Optional<Mode> made, boolean targetExists) {

@@ -1,16 +1,15 @@
 package io.icewake.sink.internal.replica;
 
-import io.icewake.source.internal.plan.FileChanges;
+import io.icewake.sink.internal.kind.Totals;
 import java.time.Duration;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.util.ScanTaskUtil;
+import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One commit on a replica.
  *
  * @param sourceSnapshotId the snapshot that the replica now equals; null if the source has none
+ * @param targetSnapshotId the replica's head; -1 for a mirror that has none
  * @param rowsAdded the rows in the data files added
  * @param deletesAdded the keys and positions in the delete files added
  * @param bytes the size of all files added
@@ -29,20 +28,19 @@ public record ReplicaCommit(
 
   static ReplicaCommit of(
       @Nullable Long sourceSnapshotId,
-      Snapshot snapshot,
-      FileChanges changes,
+      TableMetadata committed,
+      Totals totals,
       Duration planTime,
       Duration writeTime,
       Duration commitTime) {
     return new ReplicaCommit(
         sourceSnapshotId,
-        snapshot.snapshotId(),
-        FileChanges.records(changes.addedData()),
-        FileChanges.records(changes.addedDeletes()),
-        changes.addedData().size() + changes.addedDeletes().size(),
-        changes.removedData().size() + changes.removedDeletes().size(),
-        changes.addedData().stream().mapToLong(DataFile::fileSizeInBytes).sum()
-            + changes.addedDeletes().stream().mapToLong(ScanTaskUtil::contentSizeInBytes).sum(),
+        committed.currentSnapshot() == null ? -1 : committed.currentSnapshot().snapshotId(),
+        totals.rows(),
+        totals.deletes(),
+        totals.filesAdded(),
+        totals.filesRemoved(),
+        totals.bytes(),
         planTime,
         writeTime,
         commitTime);

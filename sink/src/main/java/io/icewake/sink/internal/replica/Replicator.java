@@ -2,9 +2,10 @@ package io.icewake.sink.internal.replica;
 
 import static io.icewake.sink.internal.options.ReplicaOptions.PIN;
 
+import io.icewake.sink.internal.commit.Promotion;
 import io.icewake.sink.internal.kind.Advance;
-import io.icewake.sink.internal.kind.Leftovers;
 import io.icewake.sink.internal.kind.PairState;
+import io.icewake.sink.internal.kind.Position;
 import io.icewake.sink.internal.kind.ReplicaStatus;
 import io.icewake.sink.internal.kind.Resync;
 import io.icewake.sink.internal.kind.Standing;
@@ -32,7 +33,6 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -50,12 +50,14 @@ public final class Replicator implements AutoCloseable {
   private final Options options;
   private final ReplicaListener listener;
   private final UpdateRunner runner;
+  private final @Nullable Rescue rescue;
   private final Map<Mode, TargetKind> kinds = new EnumMap<>(Mode.class);
   private @Nullable UpkeepLane upkeep;
   private boolean resynced;
   private List<String> warnings = List.of();
   private boolean started;
   private boolean targetSeen;
+  private boolean following;
   private boolean firstSchemaDropTried;
   private List<String> caveats = List.of();
 
@@ -79,6 +81,7 @@ public final class Replicator implements AutoCloseable {
     this.options = options;
     this.listener = listener;
     this.runner = new UpdateRunner(source.name(), ReplicaOptions.stallTimeout(options), threads);
+    this.rescue = Rescue.of(target, options, listener, threads, limits).orElse(null);
   }
 
   /** From now on, upkeep that is due runs on these workers. */
@@ -121,18 +124,26 @@ public final class Replicator implements AutoCloseable {
   }
 
   /**
-   * Removes old {@link Leftovers} if that is due, and says how many. It may run beside a window.
+   * Removes what interrupted runs left if that is due, and says how many. It may run beside a
+   * window.
    */
   public CompletableFuture<Long> sweep() {
     return runner.ask(
         "removing leftovers of the replica of",
-        () -> target.another().look().map(Leftovers::sweepIfDue).orElse(0L));
+        () -> target.another().look().map(Replicator::sweep).orElse(0L));
   }
 
   /** Drops the window under way, unless its commit has begun. */
   @Override
   public void close() {
     runner.close();
+    Optional.ofNullable(rescue).ifPresent(Rescue::close);
+  }
+
+  private static long sweep(Table target) {
+    return Promotion.of(target.properties()).isPresent()
+        ? 0
+        : Position.modeOf(target).map(mode -> TargetKinds.create(mode).sweep(target)).orElse(0L);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Likewise.
@@ -150,10 +161,14 @@ public final class Replicator implements AutoCloseable {
     }
     if (next.isEmpty()) {
       hold(look, standing.positionId(), null);
+      standing.tidy();
       return CompletableFuture.completedFuture(settled);
     }
     Advance advance = next.get();
     warn(advance);
+    if (standing.awaitsRescue()) {
+      return Objects.requireNonNull(rescue).advance(workers).thenApply(saved -> false);
+    }
     hold(look, standing.positionId(), advance.sourceSnapshotId());
     return runner
         .write(advance, target.live().io(), workers, listener::progressed)
@@ -176,7 +191,7 @@ public final class Replicator implements AutoCloseable {
       return CompletableFuture.failedFuture(failure);
     }
     return runner
-        .ask("looking at", advance::yieldsToHead)
+        .ask("looking at", () -> advance.yieldsToHead(source))
         .thenCompose(
             yielded ->
                 yielded
@@ -186,23 +201,23 @@ public final class Replicator implements AutoCloseable {
 
   private boolean commit(Look look, Advance advance, FinishedWork work, long startNanos) {
     long writtenNanos = System.nanoTime();
-    Optional<Snapshot> snapshot = new Committer(target).commit(advance, work);
-    if (snapshot.isEmpty()) {
+    Optional<TableMetadata> committed = Committer.commit(target, advance, work);
+    if (committed.isEmpty()) {
       return false;
     }
     resynced = true;
     listener.committed(
         ReplicaCommit.of(
             advance.sourceSnapshotId(),
-            snapshot.get(),
-            work.changes(),
+            committed.get(),
+            advance.totals(work.changes()),
             Duration.ofNanos(work.plannedNanos() - startNanos),
             Duration.ofNanos(writtenNanos - work.plannedNanos()),
             Duration.ofNanos(System.nanoTime() - writtenNanos)));
     ReplicaStatus status = advance.statusAfter();
     listener.observed(status);
     hold(look, advance.sourceSnapshotId(), null);
-    advance.afterCommit(target.live(), snapshot.get());
+    advance.afterCommit(target.live(), committed.get());
     return status.isCaughtUp();
   }
 
@@ -259,14 +274,21 @@ public final class Replicator implements AutoCloseable {
           "%s was dropped while it was being written. The next start creates it anew, as does a job that other tables keep running",
           target.name());
     }
+    // Only a failback writes to a promoted table. Any other job ends without asking a lost source.
+    if (following || !ModeChoice.asksForMirror(options)) {
+      replica.ifPresent(Promotion::fence);
+    }
+    following = replica.filter(table -> Promotion.of(table.properties()).isEmpty()).isPresent();
     PairState tables =
         new PairState(
             source.require(),
             replica.orElse(null),
+            target.commitStyle(),
+            rescue == null ? null : rescue.look().orElse(null),
             options,
             !resynced && Resync.isDue(options, replica));
     TargetChecks.check(tables.source(), tables.target());
-    ModeChoice mode = ModeChoice.of(options, tables.target());
+    ModeChoice mode = ModeChoice.of(options, tables.source(), tables.target());
     Standing standing = kind(mode).assess(tables);
     pin().ifPresent(pin -> pin.check(tables.source()));
     limits(tables).check(standing);

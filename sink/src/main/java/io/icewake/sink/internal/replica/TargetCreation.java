@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.replica;
 
+import io.icewake.sink.internal.commit.StagedOperations;
 import io.icewake.sink.internal.kind.Layout;
 import io.icewake.sink.internal.kind.Standing;
 import io.icewake.sink.internal.table.TableHandle;
@@ -12,7 +13,6 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.common.DynMethods;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.slf4j.LoggerFactory;
@@ -36,6 +36,9 @@ final class TargetCreation {
       properties.remove(TableProperties.MAX_SNAPSHOT_AGE_MS);
     }
     try {
+      if (standing.seed().filter(target::draft).isPresent()) {
+        return;
+      }
       // Without the identifier fields, whose ids Nessie does not renumber with the columns.
       target.address().create(new Schema(wanted.schema().columns()), properties);
     } catch (AlreadyExistsException | CommitFailedException e) {
@@ -59,11 +62,7 @@ final class TargetCreation {
   /** Readers look up dropped columns in old schemas. No snapshot names this one, so it may stay. */
   static void dropMisnumberedSchema(TableOperations target, TableMetadata base) {
     TableMetadata.Builder without = TableMetadata.buildFrom(base);
-    // By name, as the overload for views has annotations that javac lacks, and warns of.
-    DynMethods.builder("applyTo")
-        .impl(MetadataUpdate.class, TableMetadata.Builder.class)
-        .build(new MetadataUpdate.RemoveSchemas(Set.of(FIRST_SCHEMA)))
-        .invoke(without);
+    StagedOperations.apply(new MetadataUpdate.RemoveSchemas(Set.of(FIRST_SCHEMA)), without);
     try {
       target.commit(base, without.build());
     } catch (RuntimeException e) {

@@ -2,6 +2,7 @@ package io.icewake.sink.internal.replica;
 
 import io.icewake.sink.internal.files.FilesKind;
 import io.icewake.sink.internal.kind.TargetKind;
+import io.icewake.sink.internal.mirror.MirrorKind;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.rows.RowsKind;
 
@@ -13,6 +14,7 @@ public final class TargetKinds {
     return switch (mode) {
       case FILES -> new FilesKind();
       case ROWS -> new RowsKind();
+      case MIRROR -> new MirrorKind();
     };
   }
 }

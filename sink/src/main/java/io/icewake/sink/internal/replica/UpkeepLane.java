@@ -56,7 +56,7 @@ final class UpkeepLane {
       if (work.changes().isEmpty()) {
         return;
       }
-      if (new Committer(target).commit(ended.upkeep, work).isPresent()) {
+      if (Committer.commit(target, ended.upkeep, work).isPresent()) {
         committed = work.changes();
         listener.compacted(committed);
       } else if (!ended.upkeep.isWithdrawn()) {

@@ -15,6 +15,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.flink.TableLoader;
+import org.apache.iceberg.rest.RESTCatalog;
 import org.jspecify.annotations.Nullable;
 
 /** A table in a catalog. */
@@ -78,6 +79,15 @@ final class CatalogAddress implements TableAddress {
   @Override
   public Table create(Schema columns, Map<String, String> properties) {
     return LockedOperations.guard(catalog.call(open -> creation(open).create(columns, properties)));
+  }
+
+  @Override
+  public Optional<Table> draft(TableSeed seed) {
+    return catalog.call(
+        open ->
+            open instanceof RESTCatalog
+                ? Optional.of(new Registration(creation(open), seed).draft())
+                : Optional.empty());
   }
 
   @Override

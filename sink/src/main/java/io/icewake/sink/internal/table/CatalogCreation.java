@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
@@ -54,12 +55,32 @@ record CatalogCreation(
   }
 
   Table create(Schema columns, Map<String, String> properties) {
+    return create(new TableSeed(columns, PartitionSpec.unpartitioned(), properties));
+  }
+
+  /** Has a REST catalog choose a location and hand out a store, and create no table. */
+  Table stage(Schema columns, Map<String, String> properties) {
+    createNamespace((SupportsNamespaces) catalog, table.namespace());
+    return catalog
+        .buildTable(table, columns)
+        .withProperties(properties)
+        .withLocation(location())
+        .createTransaction()
+        .table();
+  }
+
+  Table create(TableSeed seed) {
     String location = location();
     try {
       if (catalog instanceof SupportsNamespaces namespaces) {
         createNamespace(namespaces, table.namespace());
       }
-      return createAt(location, catalog.buildTable(table, columns).withProperties(properties));
+      return createAt(
+          location,
+          catalog
+              .buildTable(table, seed.schema())
+              .withPartitionSpec(seed.spec())
+              .withProperties(seed.properties()));
     } catch (RuntimeException failure) {
       if (location == null
           && String.valueOf(failure.getMessage()).startsWith("Cannot derive default warehouse")) {
@@ -178,7 +199,7 @@ record CatalogCreation(
             : Phrase.of("Mend that, or give another %s", TARGET_LOCATION));
   }
 
-  private String name() {
+  String name() {
     return shared.qualify(table);
   }
 }

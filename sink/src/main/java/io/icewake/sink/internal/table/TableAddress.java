@@ -33,6 +33,14 @@ public interface TableAddress extends Serializable {
   Table create(Schema columns, Map<String, String> properties);
 
   /**
+   * In a REST catalog, a table that its first commit registers with a whole history. Where the
+   * catalog will not stage or register one, it is created from the seed. Nothing in other catalogs.
+   */
+  default Optional<Table> draft(TableSeed seed) {
+    return Optional.empty();
+  }
+
+  /**
    * This address for a replica, which may take the name of a metadata table.
    *
    * @param location where to create it, as the user typed it

@@ -1,8 +1,10 @@
 package io.icewake.sink.internal.table;
 
+import io.icewake.source.internal.base.Hold;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.Refresh;
 import io.icewake.source.internal.store.Limits;
+import io.icewake.source.internal.store.Renewal;
 import io.icewake.source.internal.store.Store;
 import java.util.Objects;
 import java.util.Optional;
@@ -20,6 +22,7 @@ public final class TableHandle {
   private final TableAddress address;
   private final Limits limits;
   private @Nullable Table table;
+  private @Nullable Table draft;
 
   public TableHandle(TableAddress address) {
     this(address, Limits.NONE);
@@ -54,15 +57,35 @@ public final class TableHandle {
 
   /** The table as it is now, or nothing if there is none. */
   public Optional<Table> look() {
-    if (table == null || !Refresh.succeeds(table)) {
+    if (table == null || draft != null || !Refresh.succeeds(table)) {
       table = null;
       try {
         table = load(address, limits);
+        draft = null;
       } catch (NoSuchTableException e) {
-        return Optional.empty();
+        if (draft == null) {
+          return Optional.empty();
+        }
+        table = draft;
       }
     }
     return Optional.of(view(table, metadata(table)));
+  }
+
+  /** As {@link TableAddress#draft}. Until there is a table, a look shows the draft. */
+  public boolean draft(TableSeed seed) {
+    Optional<Table> drafted = address.draft(seed);
+    draft =
+        drafted
+            .filter(made -> operations(made) instanceof DraftOperations)
+            .map(made -> Store.around(made, draftRenewal(address, seed), limits))
+            .orElse(null);
+    return drafted.isPresent();
+  }
+
+  /** Of the table that was last looked at. */
+  public CommitStyle commitStyle() {
+    return table == null ? CommitStyle.SWAP : CommitStyle.of(operations(table));
   }
 
   public Table require() {
@@ -81,6 +104,20 @@ public final class TableHandle {
 
   public TableAddress address() {
     return address;
+  }
+
+  /** A catalog hands out new credentials for a draft by staging it again, at the same place. */
+  @SuppressWarnings("try") // The hold only has to be open.
+  private static Renewal draftRenewal(TableAddress address, TableSeed seed) {
+    return () -> {
+      try {
+        return address.renewal().load();
+      } catch (NoSuchTableException stillADraft) {
+        try (Hold catalog = address.hold()) {
+          return Renewal.storeOf(address.draft(seed).orElseThrow());
+        }
+      }
+    };
   }
 
   private Table view(Table loaded, TableMetadata metadata) {

@@ -15,6 +15,7 @@ import org.apache.iceberg.deletes.PositionDelete;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.deletes.PositionDeleteWriter;
 import org.apache.iceberg.encryption.EncryptedFiles;
+import org.apache.iceberg.io.OutputFile;
 
 /** Writes a data file's dead positions: a file of its own in v2, a deletion vector from v3 on. */
 public final class PositionWriter {
@@ -30,6 +31,16 @@ public final class PositionWriter {
     this.target = files.table();
   }
 
+  public static PositionDeleteWriter<Record> open(
+      Table table, FileFormat format, OutputFile file, Place place) {
+    return new GenericFileWriterFactory.Builder(table)
+        .deleteFileFormat(format)
+        .writerProperties(PAGE_SIZE)
+        .build()
+        .newPositionDeleteWriter(
+            EncryptedFiles.plainAsEncryptedOutput(file), place.spec(), place.partition());
+  }
+
   public void write(String dataFile, Place place, PositionDeleteIndex dead) throws IOException {
     if (dead.isEmpty()) {
       return;
@@ -41,14 +52,7 @@ public final class PositionWriter {
     String location =
         place.location(target, FileFormat.PARQUET.addExtension("positions-" + files.uniqueName()));
     PositionDeleteWriter<Record> writer =
-        new GenericFileWriterFactory.Builder(target)
-            .deleteFileFormat(FileFormat.PARQUET)
-            .writerProperties(PAGE_SIZE)
-            .build()
-            .newPositionDeleteWriter(
-                EncryptedFiles.plainAsEncryptedOutput(target.io().newOutputFile(location)),
-                place.spec(),
-                place.partition());
+        open(target, FileFormat.PARQUET, target.io().newOutputFile(location), place);
     try (writer) {
       PositionDelete<Record> delete = PositionDelete.create();
       dead.forEach(position -> writer.write(delete.set(dataFile, position)));

@@ -29,6 +29,10 @@ public final class Pin {
     this.name = name;
   }
 
+  public static boolean isPin(SnapshotRef ref) {
+    return ref.isTag() && Objects.equals(ref.maxRefAgeMs(), FOR_EVER);
+  }
+
   /** Refuses a name that cannot be a tag of the table. */
   public void check(Table source) {
     if (name.isBlank()) {
@@ -50,7 +54,7 @@ public final class Pin {
         throw new Refusal(
             "Cannot pin as '%s': that is a branch of %s. Choose another name", tag, source.name());
       }
-      if (ref != null && !Objects.equals(ref.maxRefAgeMs(), FOR_EVER)) {
+      if (ref != null && !isPin(ref)) {
         throw new Refusal(
             "Cannot pin as '%s': %s has a tag of that name which is no pin. Choose another name",
             tag, source.name());

@@ -10,6 +10,7 @@ import io.icewake.source.internal.store.Prefetch;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
@@ -218,6 +219,11 @@ public final class ChangeReader {
   public PositionDeleteIndex positions(String dataFile, List<DeleteFile> deletes) {
     return PositionDeleteIndexUtil.merge(
         deletes.stream().map(delete -> PositionFile.read(io, spec, delete).of(dataFile)).toList());
+  }
+
+  /** All that a position delete file holds, by the location of the data file. */
+  public Map<String, PositionDeleteIndex> positions(DeleteFile file) {
+    return PositionFile.read(io, spec, file).byDataFile();
   }
 
   private Stream<ContentFile<?>> files(ChangeTask task) {

@@ -176,7 +176,7 @@ public final class Store implements DelegateFileIO {
     return file != null && isLocal(file) ? file : new StreamedInput(requests, location, opener);
   }
 
-  private FileIO io() {
+  FileIO io() {
     return requests.credentials().latest().io();
   }
 

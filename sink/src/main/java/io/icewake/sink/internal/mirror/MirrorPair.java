@@ -1,0 +1,279 @@
+package io.icewake.sink.internal.mirror;
+
+import static io.icewake.sink.internal.options.ReplicaOptions.KEEP_DIVERGED_AS;
+import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
+import static io.icewake.sink.internal.options.ReplicaOptions.RETAIN;
+import static java.util.Objects.requireNonNull;
+
+import io.icewake.sink.internal.commit.Promotion;
+import io.icewake.sink.internal.kind.Advance;
+import io.icewake.sink.internal.kind.CarriedProperties;
+import io.icewake.sink.internal.kind.Marker;
+import io.icewake.sink.internal.kind.PairState;
+import io.icewake.sink.internal.kind.Position;
+import io.icewake.sink.internal.kind.ReplicaStatus;
+import io.icewake.sink.internal.kind.Resync;
+import io.icewake.sink.internal.kind.Standing;
+import io.icewake.sink.internal.kind.Upkeep;
+import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.table.CommitStyle;
+import io.icewake.sink.internal.table.TableHandle;
+import io.icewake.sink.internal.table.TableSeed;
+import io.icewake.source.internal.base.Phrase;
+import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.plan.Pin;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.jspecify.annotations.Nullable;
+
+/** A look at a source and its mirror. The mirror's own snapshots are the position. */
+final class MirrorPair implements Standing {
+  private final PairState tables;
+  private final FreedFiles freed;
+  private final TableMetadata source;
+  private final TableMetadata base;
+  private final Succession succession;
+  private final Optional<Advance> next;
+
+  MirrorPair(PairState tables, FreedFiles freed) {
+    this.tables = tables;
+    this.freed = freed;
+    this.source = TableHandle.metadata(tables.source());
+    // The first commit brings the columns, under the source's ids.
+    this.base =
+        tables.target() != null
+            ? TableHandle.metadata(tables.target())
+            : TableMetadata.newTableMetadata(
+                new Schema(), PartitionSpec.unpartitioned(), "uncreated", initialProperties());
+    this.succession = Succession.of(tables, base);
+    this.next = plan();
+  }
+
+  static ReplicaStatus status(
+      TableMetadata source,
+      TableMetadata target,
+      Optional<MirrorMarker> marker,
+      boolean targetChanged) {
+    HistoryPoint reached = marker.map(MirrorMarker::source).orElse(HistoryPoint.START);
+    List<Snapshot> lacking =
+        source.snapshots().stream()
+            .filter(each -> reached.precedes(each) && !WantedHistory.holds(target, each))
+            .toList();
+    boolean caughtUp = reached.isStill(source);
+    // A change of refs or columns has no snapshot to date it. It came after the mirror's last
+    // commit.
+    long synced = marker.map(found -> found.time().toEpochMilli()).orElse(0L);
+    long sinceMillis =
+        lacking.stream()
+            .mapToLong(Snapshot::timestampMillis)
+            .min()
+            .orElseGet(
+                () ->
+                    source.previousFiles().stream()
+                        .mapToLong(TableMetadata.MetadataLogEntry::timestampMillis)
+                        .filter(millis -> millis > synced)
+                        .min()
+                        .orElse(source.lastUpdatedMillis()));
+    return new ReplicaStatus(
+        Mode.MIRROR,
+        marker.map(MirrorMarker::snapshotId).orElse(null),
+        source.currentSnapshot() == null ? null : source.currentSnapshot().snapshotId(),
+        caughtUp ? 0 : Math.max(1, lacking.size()),
+        Duration.ofMillis(caughtUp ? 0 : Math.max(0, System.currentTimeMillis() - sinceMillis)),
+        false,
+        targetChanged);
+  }
+
+  @Override
+  public @Nullable Long positionId() {
+    return succession.marker().map(MirrorMarker::snapshotId).orElse(null);
+  }
+
+  @Override
+  public ReplicaStatus status() {
+    return status(source, base, succession.marker(), false);
+  }
+
+  @Override
+  public Map<String, String> initialProperties() {
+    Map<String, String> properties = new HashMap<>(MirrorKind.SETTINGS);
+    properties.putAll(role());
+    return properties;
+  }
+
+  @Override
+  public TableMetadata wantedMetadata() {
+    return base;
+  }
+
+  @Override
+  public Optional<TableSeed> seed() {
+    Schema schema = Collections.min(source.schemas(), Comparator.comparing(Schema::schemaId));
+    PartitionSpec spec =
+        Optional.ofNullable(source.spec(0))
+            .filter(first -> LayoutReplay.fits(first, schema))
+            .map(first -> first.toUnbound().bind(schema))
+            .orElse(PartitionSpec.unpartitioned());
+    int oldest =
+        source.snapshots().stream()
+            .mapToInt(FencedUpdates::formatOf)
+            .min()
+            .orElse(source.formatVersion());
+    Map<String, String> properties = initialProperties();
+    properties.put(
+        TableProperties.FORMAT_VERSION,
+        Integer.toString(
+            Math.max(oldest, LayoutReplay.formatOf(source, List.of(schema), List.of()))));
+    return Optional.of(new TableSeed(schema, spec, properties));
+  }
+
+  @Override
+  public Optional<Advance> next() {
+    return next;
+  }
+
+  @Override
+  public Optional<Upkeep> upkeep() {
+    return Optional.empty();
+  }
+
+  @Override
+  public boolean awaitsRescue() {
+    return succession.awaitsRescue();
+  }
+
+  @Override
+  public void tidy() {
+    Optional.ofNullable(tables.target()).ifPresent(freed::sweepIfDue);
+  }
+
+  private Optional<Advance> plan() {
+    long now = System.currentTimeMillis();
+    Retention stored =
+        succession.marker().isPresent() ? Retention.of(base.properties()) : Retention.NONE;
+    Retention retention =
+        stored
+            .lasting(tables.options().get(RETAIN).orElse(stored.time()))
+            .following(source, base, now);
+    WantedHistory wanted = wanted(retention.young(source, base, now));
+    Map<String, String> properties = properties(retention);
+
+    List<Snapshot> leftOut = List.of();
+    Optional<HistoryReplay> replay = Optional.empty();
+    if (tables.style() == CommitStyle.UPDATES && !awaitsRescue()) {
+      boolean rewinds = rewinds(wanted);
+      leftOut = HistoryReplay.tooOld(wanted, rewinds);
+      wanted = wanted.without(leftOut);
+      replay =
+          Optional.of(
+              new HistoryReplay(
+                  wanted, tables.source().io(), requireNonNull(tables.target()).io(), rewinds));
+    }
+    if (!tables.resync()
+        && properties.equals(base.properties())
+        && succession
+            .marker()
+            .filter(marker -> marker.own().isStill(base) && marker.source().isStill(source))
+            .isPresent()
+        && (replay.isPresent() ? wanted.isHeldBy(base) : wanted.isExactlyHeldBy(base))) {
+      return Optional.empty();
+    }
+    replay.flatMap(HistoryReplay::obstacle).ifPresent(this::refuseReplay);
+    return Optional.of(
+        new MirrorAdvance(tables, wanted, properties, replay, warnings(leftOut), freed));
+  }
+
+  private WantedHistory wanted(Set<Long> young) {
+    Set<Long> kept = new HashSet<>(young);
+    base.refs().values().stream().filter(Pin::isPin).forEach(pin -> kept.add(pin.snapshotId()));
+    if (succession.divergence().isPresent()) {
+      // Commits of two histories may share sequence numbers, row ids and schema ids.
+      succession.divergence().get().commits().forEach(commit -> kept.remove(commit.snapshotId()));
+    }
+    WantedHistory wanted = WantedHistory.of(source, base, succession.paths(), kept);
+    if (wanted.retained().isEmpty() || !wanted.clashesWith(base)) {
+      return wanted;
+    } else if (succession.divergence().isPresent()) {
+      return WantedHistory.of(source, base, succession.paths(), Set.of());
+    }
+    throw new Refusal(
+        "Cannot keep the older snapshots of %s: its source now means another schema or spec by one of their ids. Run once with %s, and drop the mirror's pins",
+        requireNonNull(tables.target()).name(), RETAIN.as(0));
+  }
+
+  private boolean rewinds(WantedHistory wanted) {
+    return succession.divergence().isPresent()
+        || wanted.surplusOf(base).stream()
+            .anyMatch(
+                each ->
+                    source.snapshot(each.snapshotId()) != null
+                        || each.sequenceNumber() > source.lastSequenceNumber());
+  }
+
+  /** All but the marker, which each commit writes anew. */
+  private Map<String, String> properties(Retention retention) {
+    Map<String, String> before = new HashMap<>(base.properties());
+    if (succession.isFailback()) {
+      before.keySet().removeIf(name -> name.startsWith("icewake."));
+      // So only what the standby has changed comes back, and what it never saw stays.
+      Optional.ofNullable(source.properties().get(CarriedProperties.SEEN))
+          .ifPresent(seen -> before.put(CarriedProperties.SEEN, seen));
+    }
+    Map<String, String> after =
+        CarriedProperties.after(source, before, base.location(), source.schema());
+    after.compute(
+        TableProperties.DEFAULT_NAME_MAPPING, (name, old) -> source.properties().get(name));
+    after.putAll(role());
+    after.put(Promotion.EPOCH, Long.toString(Promotion.epoch(source.properties())));
+    retention.addTo(after);
+    if (tables.resync()) {
+      after.put(Resync.DONE_FOR, tables.options().submission().toString());
+    }
+    return after;
+  }
+
+  private Map<String, String> role() {
+    return Map.of(
+        Marker.MODE, Mode.MIRROR.toString(), Marker.SOURCE_UUID, Position.uuid(tables.source()));
+  }
+
+  private List<Phrase> warnings(List<Snapshot> leftOut) {
+    List<Phrase> lines = new ArrayList<>();
+    Table target = tables.target();
+    if (target != null && succession.divergence().isPresent()) {
+      lines.add(
+          Phrase.of(
+              "%s loses what only it has, once that is saved as %s: %s.",
+              target.name(),
+              tables.options().get(KEEP_DIVERGED_AS).orElseThrow(),
+              succession.divergence().get().describe()));
+    }
+    if (target != null && !leftOut.isEmpty()) {
+      lines.add(
+          Phrase.of(
+              "%s goes without %d of the source's snapshots, up to %d: a REST catalog adds none that is older than its newest.",
+              target.name(), leftOut.size(), leftOut.get(leftOut.size() - 1).snapshotId()));
+    }
+    return lines;
+  }
+
+  private void refuseReplay(String obstacle) {
+    throw new Refusal(
+        "Cannot mirror into %s: its REST catalog cannot %s. Drop the table without purge and run again, which registers it anew over the same files. If the catalog registers no tables, use %s",
+        requireNonNull(tables.target()).name(), obstacle, MODE.as(Mode.FILES));
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.icewake.sink.internal.mirror;
+
+import org.jspecify.annotations.NullMarked;
