@@ -11,6 +11,7 @@ import io.icewake.cli.internal.demo.CommandRunner;
 import io.icewake.cli.internal.demo.DemoCommand;
 import io.icewake.cli.internal.process.Flink;
 import io.icewake.cli.internal.process.Logs;
+import io.icewake.cli.internal.promote.PromoteCommand;
 import io.icewake.cli.internal.replicate.ReplicateCommand;
 import io.icewake.cli.internal.status.StatusCommand;
 import io.icewake.cli.internal.verify.VerifyCommand;
@@ -33,6 +34,7 @@ import picocli.CommandLine.ScopeType;
       ReplicateCommand.class,
       VerifyCommand.class,
       StatusCommand.class,
+      PromoteCommand.class,
       ChangesCommand.class,
       DemoCommand.class,
       CompletionCommand.class,
@@ -40,7 +42,7 @@ import picocli.CommandLine.ScopeType;
     exitCodeListHeading = "%nExit codes:%n",
     exitCodeList = {
       "0:done",
-      "1:verify found differences",
+      "1:verify found differences, or status a table over --max-lag",
       "2:bad usage, or a stop that no retry can mend",
       "3:a failure at run time"
     },
@@ -49,6 +51,8 @@ import picocli.CommandLine.ScopeType;
       "  icewake demo",
       "  icewake replicate /data/orders /backup/orders --once",
       "  icewake replicate 'prod.shop.*' dr.shop",
+      "  icewake replicate 'prod.**' dr --mode mirror --retain 30d",
+      "  icewake promote 'dr.**'",
       "  icewake verify /data/orders /backup/orders",
       "  icewake changes prod.shop.orders --follow --format jsonl",
       "  source <(icewake completion)"

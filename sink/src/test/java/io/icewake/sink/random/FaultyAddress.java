@@ -1,10 +1,14 @@
 package io.icewake.sink.random;
 
 import io.icewake.sink.internal.table.TableAddress;
+import io.icewake.sink.internal.table.TableSeed;
 import io.icewake.sink.random.InjectedFaults.Access;
+import io.icewake.source.internal.base.Hold;
+import io.icewake.source.internal.table.ForwardingOperations;
 import io.icewake.testing.TestTable;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
@@ -14,7 +18,6 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.flink.TableLoader;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.LocationProvider;
 
 /** A table whose catalog and storage fail when a history's {@link InjectedFaults} say so. */
 record FaultyAddress(TableAddress address, UUID faultsId) implements TableAddress {
@@ -38,6 +41,16 @@ record FaultyAddress(TableAddress address, UUID faultsId) implements TableAddres
   }
 
   @Override
+  public Optional<Table> draft(TableSeed seed) {
+    return address.draft(seed).map(this::wrap);
+  }
+
+  @Override
+  public Hold hold() {
+    return address.hold();
+  }
+
+  @Override
   public TableLoader loader() {
     return address.loader();
   }
@@ -49,32 +62,22 @@ record FaultyAddress(TableAddress address, UUID faultsId) implements TableAddres
         name());
   }
 
-  private record Operations(TableOperations real, FileIO io, InjectedFaults faults)
-      implements TableOperations {
-    @Override
-    public TableMetadata current() {
-      return real.current();
-    }
-
+  private record Operations(TableOperations table, FileIO io, InjectedFaults faults)
+      implements ForwardingOperations {
     @Override
     public TableMetadata refresh() {
       faults.checkUnchecked(Access.LOAD);
-      return real.refresh();
+      return table.refresh();
     }
 
     @Override
     public void commit(TableMetadata base, TableMetadata metadata) {
-      faults.commit(() -> real.commit(base, metadata));
+      faults.commit(() -> table.commit(base, metadata));
     }
 
     @Override
-    public String metadataFileLocation(String name) {
-      return real.metadataFileLocation(name);
-    }
-
-    @Override
-    public LocationProvider locationProvider() {
-      return real.locationProvider();
+    public TableOperations temp(TableMetadata uncommitted) {
+      return this;
     }
   }
 }

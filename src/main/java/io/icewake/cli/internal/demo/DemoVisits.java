@@ -24,12 +24,21 @@ final class DemoVisits {
   private final OutputFileFactory names;
   private final FileWriterFactory<Record> writers;
 
-  DemoVisits(Path folder) {
-    address = TableAddresses.folder(folder.toString());
-    table = address.create(Map.of());
-    table.updateSchema().addColumn("page", Types.StringType.get()).commit();
+  DemoVisits(TableAddress address) {
+    this.address = address;
+    table = address.load();
     names = OutputFileFactory.builderFor(table, 0, 0).build();
     writers = new GenericFileWriterFactory.Builder(table).build();
+  }
+
+  static DemoVisits create(Path folder) {
+    TableAddress address = TableAddresses.folder(folder.toString());
+    address.create(Map.of()).updateSchema().addColumn("page", Types.StringType.get()).commit();
+    return new DemoVisits(address);
+  }
+
+  void tag(String name) {
+    table.manageSnapshots().createTag(name, table.currentSnapshot().snapshotId()).commit();
   }
 
   TableAddress address() {
@@ -42,11 +51,11 @@ final class DemoVisits {
     return file;
   }
 
-  void update(DataFile file, long position, String page) throws IOException {
+  void update(String file, long position, String page) throws IOException {
     PositionDeleteWriter<Record> deletes =
         writers.newPositionDeleteWriter(names.newOutputFile(), table.spec(), null);
     try (deletes) {
-      deletes.write(PositionDelete.<Record>create().set(file.location(), position));
+      deletes.write(PositionDelete.<Record>create().set(file, position));
     }
     table.newRowDelta().addDeletes(deletes.toDeleteFile()).addRows(write(page)).commit();
   }

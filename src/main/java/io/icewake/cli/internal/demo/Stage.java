@@ -43,12 +43,18 @@ final class Stage {
     return replica;
   }
 
-  private int run(List<String> arguments) {
+  void succeed(String... arguments) {
+    if (run(List.of(arguments)) != 0) {
+      throw new IllegalStateException("Cannot finish the demo: " + arguments[0] + " has failed");
+    }
+  }
+
+  int run(List<String> arguments) {
     say(Terminal.escape("$ icewake " + String.join(" ", arguments)));
     return commands.applyAsInt(arguments);
   }
 
-  private void show(String title, Table table) throws IOException {
+  void show(String title, Table table) throws IOException {
     List<NestedField> columns = table.schema().columns();
     say("\n" + title + line(columns.stream().map(NestedField::name)));
     try (CloseableIterable<Record> rows = IcebergGenerics.read(table).build()) {

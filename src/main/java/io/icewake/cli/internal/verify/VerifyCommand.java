@@ -1,11 +1,18 @@
 package io.icewake.cli.internal.verify;
 
-import io.icewake.cli.internal.config.Config;
 import io.icewake.cli.internal.config.ConfigFileFlag;
+import io.icewake.cli.internal.replicas.NamedReplicas;
+import io.icewake.cli.internal.replicas.ReplicaLines;
+import io.icewake.sink.internal.replica.StatusReader;
+import io.icewake.sink.internal.table.TableAddress;
+import io.icewake.sink.internal.table.TableHandle;
+import io.icewake.sink.internal.verify.FileCheck;
 import io.icewake.sink.internal.verify.Verdict;
 import io.icewake.sink.internal.verify.Verifier;
 import io.icewake.source.internal.base.Refusal;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,12 +27,15 @@ import picocli.CommandLine.Spec;
     description = {
       "Compare a replica with the source snapshot that it claims.",
       "Reads both tables in full with Iceberg's own readers, under the replica's filter and"
-          + " columns, and writes to neither. Exits with 1 if they differ."
+          + " columns, and writes to neither. Of a mirror, it compares the history and refs too."
+          + " Exits with 1 if they differ. With no tables, verify the replications in the config file."
     },
+    customSynopsis = "icewake verify [[SOURCE] TARGET] [OPTIONS]",
     footerHeading = "%nExamples:%n",
     footer = {
       "  icewake verify /data/orders /backup/orders",
-      "  icewake verify prod.shop.orders dr.shop.orders --samples 50"
+      "  icewake verify prod.shop.orders dr.shop.orders --samples 50",
+      "  icewake verify 'dr.**' --quick --json"
     })
 @SuppressWarnings("NullAway.Init")
 public final class VerifyCommand implements Callable<Integer> {
@@ -37,13 +47,27 @@ public final class VerifyCommand implements Callable<Integer> {
   @Mixin private ConfigFileFlag config;
 
   @Parameters(
-      index = "0",
-      paramLabel = "SOURCE",
-      description = "A table's folder, or catalog.namespace.table.")
-  private String source;
+      arity = "0..2",
+      paramLabel = "[SOURCE] TARGET",
+      description =
+          "Each a table's folder, catalog.namespace.table, or as for replicate a pattern.")
+  private List<String> tables = new ArrayList<>();
 
-  @Parameters(index = "1", paramLabel = "TARGET", description = "Its replica.")
-  private String target;
+  @Option(
+      names = "--quick",
+      description =
+          "Read no rows and no source: check that every file that the replica names is there, with its length.")
+  private boolean quick;
+
+  @Option(names = "--json", description = "Print one JSON object for each table.")
+  private boolean json;
+
+  @Option(
+      names = "--exclude",
+      paramLabel = "GLOB",
+      split = ",",
+      description = "Leave these tables out of a pattern.")
+  private List<String> excluded = new ArrayList<>();
 
   @Option(
       names = "--parallelism",
@@ -61,14 +85,48 @@ public final class VerifyCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     checkRange("--parallelism", parallelism, 1, MOST_THREADS);
     checkRange("--samples", samples, 0, MOST_SAMPLES);
-    Config names = config.load();
-    if (names.pattern(source).isPresent()) {
-      throw new Refusal("Cannot verify %s: name one table, without a wildcard", source);
+    if (tables.size() == 1 && !quick) {
+      throw new Refusal(
+          "Cannot compare %s with nothing: give SOURCE and TARGET, or --quick to check its files",
+          tables.get(0));
     }
-    Verdict verdict =
-        Verifier.verify(names.table(source), names.table(target), parallelism, samples);
-    new VerdictPrinter(spec.commandLine().getOut()).print(verdict);
-    return verdict.isEqual() ? 0 : 1;
+    NamedReplicas replicas = NamedReplicas.of(config.load(), tables, excluded);
+    return replicas.visit(new Lines(replicas.isOne()));
+  }
+
+  private final class Lines extends ReplicaLines {
+    private final boolean isOne;
+
+    Lines(boolean isOne) {
+      super(spec.commandLine().getOut(), json);
+      this.isOne = isOne;
+    }
+
+    @Override
+    public int visit(NamedReplicas.Replica replica) throws IOException {
+      TableAddress source = replica.source();
+      String name = replica.target().name();
+      if (quick || source == null) {
+        if (!isOne
+            && source == null
+            && !StatusReader.isOrWasReplica(new TableHandle(replica.target()).require())) {
+          print(
+              object(replica).put("state", "no-replica"),
+              List.of("Skipped: " + name + " is no replica"));
+          return 0;
+        }
+        FileCheck files = Verifier.checkFiles(replica.target(), samples);
+        print(VerdictJson.of(object(replica), files), shown(VerdictText.of(name, files)));
+        return files.isWhole() ? 0 : 1;
+      }
+      Verdict verdict = Verifier.verify(source, replica.target(), parallelism, samples);
+      print(VerdictJson.of(object(replica), verdict), shown(VerdictText.of(verdict, samples)));
+      return verdict.isEqual() ? 0 : 1;
+    }
+
+    private List<String> shown(List<String> lines) {
+      return isOne ? lines : lines.subList(0, 1);
+    }
   }
 
   private static void checkRange(String option, int value, int least, int most) {

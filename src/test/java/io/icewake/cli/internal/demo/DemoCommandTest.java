@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Timeout;
 class DemoCommandTest {
   @Test
   @Timeout(120)
-  void replicatesBothTablesLiveAndVerifiesThem() throws Exception {
+  void replicatesLiveVerifiesAndFailsOverAndBack() throws Exception {
     Invocation demo = Invocation.exits(0, "demo");
 
     assertThat(demo.err()).isEmpty();
@@ -27,6 +27,16 @@ class DemoCommandTest {
             "/home",
             "/home",
             "/search",
-            "holds the 4 rows");
+            "holds the 4 rows",
+            "in mirror mode",
+            "Promoted",
+            "standby",
+            "1 row, 1 delete, 2 files",
+            "primary page",
+            "/checkout",
+            "/home",
+            "with 2 snapshots and 2 refs",
+            "Promoted",
+            "primary");
   }
 }

@@ -33,6 +33,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -40,7 +41,7 @@ import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
-import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CleanableFailure;
 import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 
@@ -118,6 +119,8 @@ final class MirrorAdvance implements Advance {
   @Override
   public WindowWork work(int parallelism, Lease lease) {
     missing = plan(lease);
+    List<ManifestFile> manifests = missing.manifests();
+    replay.ifPresent(steps -> steps.checkSpecs(target().name(), manifests));
     List<MirrorJob> jobs = List.copyOf(missing.jobs().values());
     List<WindowWork.Piece> pieces = new ArrayList<>();
     for (List<MirrorJob> group :
@@ -159,8 +162,9 @@ final class MirrorAdvance implements Advance {
           replay.isPresent()
               ? replay.get().commit(operations, next)
               : new WholeMetadata(wanted, input(), operations).commit(base, next));
-    } catch (CommitFailedException e) {
-      if (hasMoved(TableHandle.metadata(target.require()))) {
+    } catch (RuntimeException e) {
+      // A REST catalog may also call a commit invalid, for a snapshot that another job has added.
+      if (e instanceof CleanableFailure && hasMoved(TableHandle.metadata(target.require()))) {
         return Optional.empty();
       }
       throw e;

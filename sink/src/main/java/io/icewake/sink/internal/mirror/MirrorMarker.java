@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -80,6 +81,11 @@ record MirrorMarker(
         sourceDigest,
         head == null ? null : head.snapshotId(),
         Instant.now());
+  }
+
+  static boolean isSameIn(Map<String, String> properties, Map<String, String> others) {
+    return Stream.of(DIGEST, TIME)
+        .allMatch(name -> Objects.equals(properties.get(name), others.get(name)));
   }
 
   /** The source, as far as the mirror got it. */

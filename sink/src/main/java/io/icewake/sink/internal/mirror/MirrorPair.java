@@ -1,7 +1,6 @@
 package io.icewake.sink.internal.mirror;
 
 import static io.icewake.sink.internal.options.ReplicaOptions.KEEP_DIVERGED_AS;
-import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 import static io.icewake.sink.internal.options.ReplicaOptions.RETAIN;
 import static java.util.Objects.requireNonNull;
 
@@ -24,8 +23,6 @@ import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.Pin;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -122,23 +119,7 @@ final class MirrorPair implements Standing {
 
   @Override
   public Optional<TableSeed> seed() {
-    Schema schema = Collections.min(source.schemas(), Comparator.comparing(Schema::schemaId));
-    PartitionSpec spec =
-        Optional.ofNullable(source.spec(0))
-            .filter(first -> LayoutReplay.fits(first, schema))
-            .map(first -> first.toUnbound().bind(schema))
-            .orElse(PartitionSpec.unpartitioned());
-    int oldest =
-        source.snapshots().stream()
-            .mapToInt(FencedUpdates::formatOf)
-            .min()
-            .orElse(source.formatVersion());
-    Map<String, String> properties = initialProperties();
-    properties.put(
-        TableProperties.FORMAT_VERSION,
-        Integer.toString(
-            Math.max(oldest, LayoutReplay.formatOf(source, List.of(schema), List.of()))));
-    return Optional.of(new TableSeed(schema, spec, properties));
+    return Optional.of(Seeds.of(source, initialProperties()));
   }
 
   @Override
@@ -192,7 +173,7 @@ final class MirrorPair implements Standing {
         && (replay.isPresent() ? wanted.isHeldBy(base) : wanted.isExactlyHeldBy(base))) {
       return Optional.empty();
     }
-    replay.flatMap(HistoryReplay::obstacle).ifPresent(this::refuseReplay);
+    replay.ifPresent(steps -> steps.check(requireNonNull(tables.target()).name()));
     return Optional.of(
         new MirrorAdvance(tables, wanted, properties, replay, warnings(leftOut), freed));
   }
@@ -269,11 +250,5 @@ final class MirrorPair implements Standing {
               target.name(), leftOut.size(), leftOut.get(leftOut.size() - 1).snapshotId()));
     }
     return lines;
-  }
-
-  private void refuseReplay(String obstacle) {
-    throw new Refusal(
-        "Cannot mirror into %s: its REST catalog cannot %s. Drop the table without purge and run again, which registers it anew over the same files. If the catalog registers no tables, use %s",
-        requireNonNull(tables.target()).name(), obstacle, MODE.as(Mode.FILES));
   }
 }

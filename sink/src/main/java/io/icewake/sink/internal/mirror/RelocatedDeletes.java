@@ -51,7 +51,7 @@ record RelocatedDeletes(MirrorPaths paths) {
             .build();
     Map<CharSequence, PositionDeleteIndex> sorted = new TreeMap<>(Comparators.charSequences());
     source.positions(original).forEach((path, dead) -> sorted.put(paths.of(path), dead));
-    InMemoryOutputFile file = new InMemoryOutputFile();
+    InMemoryOutputFile file = new InMemoryOutputFile(job.format().addExtension("/positions"));
     try (PositionDeleteWriter<Record> writer =
         PositionWriter.open(
             target, job.format(), file, new Place(PartitionSpec.unpartitioned(), null))) {

@@ -33,7 +33,7 @@ import org.apache.iceberg.TableUtil;
 record CatalogLimits(TableAddress source, TableAddress target, PairState tables) {
 
   /** Refuses what cannot work. It asks each catalog at most once, so every look can afford it. */
-  void check(Standing standing) {
+  void check(Mode mode, Standing standing) {
     Options options = tables.options();
     if (CatalogService.isInNessie(tables.source())
         && !options.isOn(ONCE)
@@ -61,7 +61,7 @@ record CatalogLimits(TableAddress source, TableAddress target, PairState tables)
           target.name(),
           service == CatalogService.HADOOP ? "a Hadoop catalog" : "S3 Tables");
     }
-    if (service == CatalogService.NESSIE && standing.seed().isPresent()) {
+    if (service == CatalogService.NESSIE && mode == Mode.MIRROR) {
       throw new Refusal(
           "Cannot mirror into %s: Nessie keeps one snapshot of a table and no tags. Use %s, or another catalog",
           target.name(), MODE.as(Mode.FILES));

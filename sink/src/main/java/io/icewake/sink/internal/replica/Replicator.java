@@ -291,7 +291,7 @@ public final class Replicator implements AutoCloseable {
     ModeChoice mode = ModeChoice.of(options, tables.source(), tables.target());
     Standing standing = kind(mode).assess(tables);
     pin().ifPresent(pin -> pin.check(tables.source()));
-    limits(tables).check(standing);
+    limits(tables).check(mode.mode(), standing);
     return new Look(tables, mode, standing);
   }
 

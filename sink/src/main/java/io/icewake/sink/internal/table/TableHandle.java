@@ -77,7 +77,7 @@ public final class TableHandle {
     Optional<Table> drafted = address.draft(seed);
     draft =
         drafted
-            .filter(made -> operations(made) instanceof DraftOperations)
+            .filter(made -> CommitStyle.of(operations(made)) == CommitStyle.REGISTRATION)
             .map(made -> Store.around(made, draftRenewal(address, seed), limits))
             .orElse(null);
     return drafted.isPresent();

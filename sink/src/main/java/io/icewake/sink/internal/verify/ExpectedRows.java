@@ -35,6 +35,10 @@ record ExpectedRows(
    * @throws Refusal if there is nothing to compare the replica with
    */
   static ExpectedRows of(Table source, Table target) {
+    if (HistoryCheck.isMirror(target)) {
+      checkSource(source, target, Map.of());
+      return new ExpectedRows(source, target, Map.of(), HistoryCheck.claim(source, target));
+    }
     Map<String, String> marker =
         marked(SnapshotUtil.currentAncestors(target))
             .findFirst()
@@ -51,19 +55,16 @@ record ExpectedRows(
           "Cannot verify %s: its marker has version %s. Upgrade Icewake",
           target.name(), marker.get(VERSION));
     }
-    String uuid =
-        marker.getOrDefault(SOURCE_UUID, target.properties().getOrDefault(SOURCE_UUID, "none"));
-    if (!uuid.equals("none")
-        && !uuid.equals(((HasTableOperations) source).operations().current().uuid())) {
-      throw new Refusal(
-          "%s is a replica of another table (uuid %s) than %s. Check the names",
-          target.name(), uuid, source.name());
-    }
+    checkSource(source, target, marker);
     Long id = PropertyUtil.propertyAsNullableLong(marker, "icewake.source.snapshot-id");
     ExpectedRows claim =
         new ExpectedRows(source, target, marker, id == null ? null : source.snapshot(id));
     claim.checkSnapshot(id);
     return claim;
+  }
+
+  static boolean hasMarker(Table target) {
+    return marked(SnapshotUtil.currentAncestors(target)).findAny().isPresent();
   }
 
   boolean isOfRowsMode() {
@@ -97,6 +98,17 @@ record ExpectedRows(
             .filter(id -> !held.contains(id))
             .count();
     return head.snapshotId() == snapshot.snapshotId() ? 0 : Math.max(1, lacking);
+  }
+
+  private static void checkSource(Table source, Table target, Map<String, String> marker) {
+    String uuid =
+        marker.getOrDefault(SOURCE_UUID, target.properties().getOrDefault(SOURCE_UUID, "none"));
+    if (!uuid.equals("none")
+        && !uuid.equals(((HasTableOperations) source).operations().current().uuid())) {
+      throw new Refusal(
+          "%s is a replica of another table (uuid %s) than %s. Check the names",
+          target.name(), uuid, source.name());
+    }
   }
 
   private @Nullable Snapshot head() {

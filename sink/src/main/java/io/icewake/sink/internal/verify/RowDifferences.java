@@ -9,6 +9,12 @@ import java.util.List;
  */
 public record RowDifferences(Side source, Side target, boolean complete) {
 
+  private static final Finding NOTHING = new Finding(0, List.of());
+
+  /** For tables whose rows could not be read. */
+  static final RowDifferences UNREAD =
+      new RowDifferences(new Side(0, NOTHING, NOTHING), new Side(0, NOTHING, NOTHING), false);
+
   /** Rows or keys, each with how often it occurs, out of a total. */
   public record Finding(long total, List<Sample> samples) {}
 

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param snapshotsBehind the source's commits after that snapshot
  * @param columnsBehind whether the source has since changed the columns that the replica is to hold
  * @param needsUniqueKey whether the replica is written by key, and the source holds a key twice
+ * @param files of a mirror. Unless they are whole, no rows were read.
+ * @param history of a mirror
  */
 public record Verdict(
     String sourceName,
@@ -19,9 +21,10 @@ public record Verdict(
     RowDifferences rows,
     long snapshotsBehind,
     boolean columnsBehind,
-    boolean needsUniqueKey) {
-
+    boolean needsUniqueKey,
+    @Nullable FileCheck files,
+    @Nullable HistoryCheck history) {
   public boolean isEqual() {
-    return rows.isEqual();
+    return rows.isEqual() && (history == null || history.differences().isEmpty());
   }
 }

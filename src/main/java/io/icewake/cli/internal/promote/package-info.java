@@ -1,0 +1,4 @@
+@NullMarked
+package io.icewake.cli.internal.promote;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,4 @@
+@NullMarked
+package io.icewake.cli.internal.replicas;
+
+import org.jspecify.annotations.NullMarked;
