@@ -43,6 +43,7 @@ class ArchitectureTest {
       List.of(
           "sink.internal.replica",
           "sink.internal.verify",
+          "sink.internal.catalog",
           "sink.internal.schedule",
           "sink.internal.flink",
           "sink.internal.upkeep",

@@ -1,6 +1,7 @@
 package io.icewake.cli.internal.config;
 
 import io.icewake.cli.internal.process.Logs;
+import io.icewake.sink.internal.catalog.PatternScope;
 import io.icewake.sink.internal.table.NamespaceAddress;
 import io.icewake.sink.internal.table.SharedCatalog;
 import io.icewake.sink.internal.table.TableAddress;
@@ -88,19 +89,48 @@ public final class Config {
     if (!hasWildcard(name) || isExistingPath(name)) {
       return Optional.empty();
     }
-    List<String> parts = inCatalog(name, 3, "catalog.namespace.*");
     String path = name.replaceFirst("/+$", "");
+    boolean isTree = path.equals(PatternScope.TREE) || path.matches(".*[./]\\*\\*");
+    List<String> parts =
+        isTree ? inCatalog(name, 2, "catalog.**") : inCatalog(name, 3, "catalog.namespace.*");
     int cut = path.lastIndexOf(parts.isEmpty() ? '/' : '.');
     String parent = cut < 0 ? "." : path.substring(0, Math.max(cut, 1));
     if (hasWildcard(parent)) {
       throw new Refusal(
-          "Cannot use %s: only the table's name may have a wildcard. List one replication for each"
-              + " namespace in %s",
+          "Cannot use %s: only the last name may have a wildcard. Take all namespaces with **, or"
+              + " list one replication for each in %s",
           name, file);
     }
     NamespaceAddress namespace =
-        parts.isEmpty() ? TableAddresses.folderOfTables(parent) : namespace(parent);
+        parts.isEmpty()
+            ? TableAddresses.folderOfTables(parent)
+            : isTree ? tree(parent) : namespace(parent);
     return Optional.of(new TablePattern(namespace, path.substring(cut + 1)));
+  }
+
+  /** A pattern that ends in * or **, without that end. */
+  public static String parentOf(String pattern) {
+    String parent = pattern.strip().replaceFirst("\\.?\\*+/*$", "");
+    return parent.isEmpty() ? "./" : parent;
+  }
+
+  /** As {@link #namespace}, where a catalog's name alone is that whole catalog. */
+  public NamespaceAddress tree(String typed) {
+    List<String> parts = inCatalog(typed, 1, "catalog or catalog.namespace");
+    return parts.isEmpty()
+        ? TableAddresses.folderOfTables(typed)
+        : catalog(parts.get(0)).namespace(Namespace.of(levels(parts)));
+  }
+
+  /** Where that {@link #tree} is. */
+  public TreePlace place(String typed) {
+    List<String> parts = inCatalog(typed, 1, "catalog or catalog.namespace");
+    if (parts.isEmpty()) {
+      return TreePlace.folder(typed);
+    }
+    CatalogSection section = Objects.requireNonNull(sections.get(parts.get(0)));
+    return TreePlace.catalog(section.name(), section.properties(variables))
+        .below(List.of(levels(parts)));
   }
 
   /** The listed replications, with the flags in place of their own keys. */

@@ -1,5 +1,6 @@
 package io.icewake.cli.internal.config;
 
+import io.icewake.sink.internal.table.JdbcStandIn;
 import io.icewake.source.internal.base.Refusal;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,16 +14,21 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.catalog.ViewCatalog;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NoSuchViewException;
 import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.view.View;
+import org.apache.iceberg.view.ViewBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A catalog whose SQLite file is not there yet. The driver creates a file by connecting to it, so
  * this is empty, and unconnected, until something is written.
  */
-final class SqliteCatalog implements Catalog, SupportsNamespaces, AutoCloseable {
+final class SqliteCatalog
+    implements Catalog, SupportsNamespaces, ViewCatalog, JdbcStandIn, AutoCloseable {
   private final String name;
   private final Path file;
   private final Supplier<JdbcCatalog> connect;
@@ -114,6 +120,39 @@ final class SqliteCatalog implements Catalog, SupportsNamespaces, AutoCloseable 
   @Override
   public boolean removeProperties(Namespace namespace, Set<String> properties) {
     return open().removeProperties(namespace, properties);
+  }
+
+  @Override
+  public List<TableIdentifier> listViews(Namespace namespace) {
+    return Files.exists(file) ? open().listViews(namespace) : List.of();
+  }
+
+  @Override
+  public View loadView(TableIdentifier view) {
+    if (!Files.exists(file)) {
+      throw new NoSuchViewException("View does not exist: %s", view);
+    }
+    return open().loadView(view);
+  }
+
+  @Override
+  public ViewBuilder buildView(TableIdentifier view) {
+    return open().buildView(view);
+  }
+
+  @Override
+  public boolean dropView(TableIdentifier view) {
+    return open().dropView(view);
+  }
+
+  @Override
+  public void renameView(TableIdentifier from, TableIdentifier to) {
+    open().renameView(from, to);
+  }
+
+  @Override
+  public void initialize(String unusedName, Map<String, String> unusedProperties) {
+    // Both interfaces have a default. The catalog behind this one gets its properties as it opens.
   }
 
   @Override

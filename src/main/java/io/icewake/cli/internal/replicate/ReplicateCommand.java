@@ -41,7 +41,8 @@ import picocli.CommandLine.Spec;
       "  icewake replicate /data/orders /backup/orders --once",
       "  icewake replicate prod.shop.orders dr.shop.orders --equality-deletes resolve",
       "  icewake replicate prod.shop.orders eu.shop.orders --key id --where \"region = 'eu'\"",
-      "  icewake replicate 'prod.shop.*' dr.shop --exclude 'tmp_*' --metrics-port 9464"
+      "  icewake replicate 'prod.shop.*' dr.shop --exclude 'tmp_*' --metrics-port 9464",
+      "  icewake replicate 'prod.**' dr --exclude staging"
     })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class ReplicateCommand implements Callable<Integer> {
@@ -52,14 +53,14 @@ public final class ReplicateCommand implements Callable<Integer> {
       arity = "0..1",
       paramLabel = "SOURCE",
       description =
-          "A table's folder, catalog.namespace.table, or a pattern such as 'prod.shop.*'.")
+          "A table's folder, catalog.namespace.table, or a pattern such as 'prod.shop.*' or 'prod.**'.")
   @Nullable String source;
 
   @Parameters(
       index = "1",
       arity = "0..1",
       paramLabel = "TARGET",
-      description = "The replica; for a pattern, a namespace or a folder.")
+      description = "The replica; for a pattern, a namespace, a catalog or a folder.")
   String target = "";
 
   @Parameters(index = "2..*", hidden = true)
@@ -86,6 +87,7 @@ public final class ReplicateCommand implements Callable<Integer> {
         preflight.checked().forEach(report::upToDate);
         preflight.sweep(report);
       }
+      preflight.trees().forEach(report::withoutJob);
       preflight.failures().forEach(failure -> report.failed(failure.name(), failure.cause()));
       preflight.throwFailures();
     } catch (InterruptedException stopped) {

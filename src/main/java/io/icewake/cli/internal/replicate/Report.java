@@ -12,7 +12,9 @@ import io.icewake.sink.internal.replica.ReplicaCommit;
 import io.icewake.sink.internal.schedule.JobListener;
 import io.icewake.sink.internal.schedule.Preflight;
 import io.icewake.sink.internal.schedule.Preflight.Checked;
+import io.icewake.sink.internal.schedule.ReplicationSpec;
 import io.icewake.sink.internal.schedule.TablePair;
+import io.icewake.sink.internal.schedule.TreePreview;
 import io.icewake.source.internal.base.Durations;
 import io.icewake.source.internal.base.Faults;
 import java.io.PrintWriter;
@@ -52,18 +54,31 @@ final class Report implements JobListener {
 
   void announce(Preflight preflight) {
     preflight.checked().forEach(this::announce);
-    if (preflight.checked().isEmpty() && preflight.failures().isEmpty()) {
+    if (preflight.checked().isEmpty()
+        && preflight.failures().isEmpty()
+        && !preflight.specs().stream().allMatch(ReplicationSpec::once)) {
       print("No table matches yet. Waiting for one.");
     }
   }
 
   void dryRun(Checked table) {
     Preview preview = table.preview();
-    if (!preview.pending()) {
+    if (!preview.pending() && table.renames().isEmpty()) {
       upToDate(table);
       return;
     }
     announceWithoutJob(table);
+    table
+        .renames()
+        .forEach(
+            rename ->
+                print(
+                    prefix(table.tables().source().name())
+                        + "Dry run: a run would rename %s to %s."
+                            .formatted(rename.from(), rename.to())));
+    if (!preview.pending()) {
+      return;
+    }
     preview.warnings().get().forEach(warning -> warned(table.tables().source().name(), warning));
     preview
         .location()
@@ -80,6 +95,14 @@ final class Report implements JobListener {
                     preview.mode().verb(),
                     count(size.files(), "file"),
                     Terminal.bytes(size.bytes())));
+  }
+
+  /** For a run that starts no job: a dry one, or one with nothing to do. */
+  void withoutJob(TreePreview tree) {
+    tree.changes()
+        .forEach(
+            change -> print(prefix(change.name()) + "Dry run: a run would " + change.text() + "."));
+    tree.warnings().forEach(warning -> warned(warning.name(), warning.text()));
   }
 
   void upToDate(Checked table) {
@@ -175,6 +198,9 @@ final class Report implements JobListener {
   /** A job tells the caveats itself. */
   private void announceWithoutJob(Checked table) {
     announce(table);
+    if (table.warning() != null) {
+      warned(table.tables().source().name(), table.warning());
+    }
     table.preview().caveats().forEach(caveat -> warned(table.tables().source().name(), caveat));
   }
 

@@ -4,18 +4,22 @@ import io.icewake.cli.internal.config.Config;
 import io.icewake.cli.internal.config.JobOptions;
 import io.icewake.cli.internal.config.ListedReplication;
 import io.icewake.cli.internal.config.TablePattern;
+import io.icewake.cli.internal.config.TreePlace;
+import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.sink.internal.schedule.TablePair;
 import io.icewake.sink.internal.schedule.TableSelection;
 import io.icewake.sink.internal.table.NamespaceAddress;
+import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;
 import java.util.List;
 import java.util.Optional;
 
 /** SOURCE and TARGET: two tables, or a pattern and a namespace. */
-final class TableNames {
+public final class TableNames {
   private TableNames() {}
 
-  static TableSelection resolve(ListedReplication asked, Config config) {
+  /** Makes no request, and writes nothing. */
+  public static TableSelection resolve(ListedReplication asked, Config config) {
     String source = asked.source();
     String target = asked.target();
     List<String> exclude = asked.options().get(JobOptions.EXCLUDE).orElse(List.of());
@@ -24,9 +28,17 @@ final class TableNames {
     }
     Optional<TablePattern> pattern = config.pattern(source);
     Optional<TablePattern> targets = config.pattern(target);
-    if (targets.isPresent() && !(pattern.isPresent() && targets.get().glob().equals("*"))) {
+    boolean isTree = pattern.filter(TablePattern::isTree).isPresent();
+    if (targets.isPresent()
+        && !(pattern.isPresent() && targets.get().glob().equals("*"))
+        && !(isTree && targets.get().isTree())) {
       throw new Refusal(
           "Cannot replicate into the pattern %s: name a table or a namespace", target);
+    }
+    if (isTree) {
+      String into = targets.isPresent() ? Config.parentOf(target) : target;
+      checkApart(Config.parentOf(source), into, asked.options(), config);
+      return matching(pattern.get(), config.tree(into), source, exclude);
     }
     if (pattern.isPresent()) {
       return matching(
@@ -49,8 +61,36 @@ final class TableNames {
       throw new Refusal("Cannot replicate %s into itself: name another namespace", into.name());
     }
     String namespace = typed.substring(0, typed.lastIndexOf(pattern.glob())).strip();
-    List<String> excluded = exclude.stream().map(glob -> unqualified(glob, namespace)).toList();
+    List<String> excluded =
+        exclude.stream()
+            .map(
+                glob -> pattern.isTree() ? relative(glob, namespace) : unqualified(glob, namespace))
+            .toList();
     return new TableSelection.Matching(pattern.namespace(), pattern.glob(), excluded, into);
+  }
+
+  /** Or the job would take its own replicas for sources, without end. */
+  private static void checkApart(String source, String target, Options options, Config config) {
+    TreePlace from = config.place(source);
+    if (from.overlaps(config.place(target))) {
+      throw new Refusal(
+          "Cannot replicate all of %s into %s: one is, or lies inside, the other. Choose a target beside the source",
+          config.tree(source).name(), config.tree(target).name());
+    }
+    Optional<String> location =
+        options.get(ReplicaOptions.TARGET_LOCATION).filter(typed -> !typed.isBlank());
+    if (location.isPresent() && from.contains(TreePlace.folder(location.get()))) {
+      throw new Refusal(
+          "Cannot use %s: it lies inside the source. Choose a folder beside it",
+          ReplicaOptions.TARGET_LOCATION);
+    }
+  }
+
+  /** A tree knows its full path, but not how its folder was typed. */
+  private static String relative(String glob, String namespace) {
+    return namespace.endsWith("/") && glob.startsWith(namespace)
+        ? "/" + glob.substring(namespace.length())
+        : glob;
   }
 
   /** People also write {@code prod.shop.tmp_*} and {@code shop.tmp_*} for {@code tmp_*}. */

@@ -1,9 +1,11 @@
 package io.icewake.sink.internal.schedule;
 
+import io.icewake.sink.internal.catalog.Placement;
 import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.sink.internal.replica.Preview;
 import io.icewake.sink.internal.replica.ReplicaListener;
 import io.icewake.sink.internal.replica.Replicator;
+import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.work.Futures;
 import io.icewake.sink.internal.work.Watchdog;
 import io.icewake.source.internal.base.Faults;
@@ -15,9 +17,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
@@ -27,7 +28,9 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A look at every table before a job starts. It writes nothing, and keeps the catalogs open for the
@@ -46,10 +49,23 @@ public final class Preflight implements AutoCloseable {
   private final Hold catalogs;
   private final SchedulerThreads threads = new SchedulerThreads("icewake-check");
   private final List<Checked> checked = new ArrayList<>();
+  private final List<TreePreview> trees = new ArrayList<>();
   private final List<TableFailure> failures = new ArrayList<>();
 
-  /** A table that can be replicated. */
-  public record Checked(ReplicationSpec spec, TablePair tables, Preview preview) {}
+  /**
+   * A table that can be replicated.
+   *
+   * @param renames those that a job would make in the target first
+   * @param warning why the replica keeps another name than its source's
+   */
+  public record Checked(
+      ReplicationSpec spec,
+      TablePair tables,
+      Preview preview,
+      List<Placement.Rename> renames,
+      @Nullable String warning) {}
+
+  private record Question<T>(String name, CompletableFuture<T> answer) {}
 
   private Preflight(List<ReplicationSpec> specs, boolean leavesStragglers) {
     this.specs = List.copyOf(specs);
@@ -79,7 +95,12 @@ public final class Preflight implements AutoCloseable {
     return Collections.unmodifiableList(checked);
   }
 
-  /** The tables that cannot be replicated at the moment. */
+  /** Of the trees that a dry run or a run to the end takes. */
+  public List<TreePreview> trees() {
+    return Collections.unmodifiableList(trees);
+  }
+
+  /** The tables and views that cannot be replicated at the moment. */
   public List<TableFailure> failures() {
     return Collections.unmodifiableList(failures);
   }
@@ -91,7 +112,9 @@ public final class Preflight implements AutoCloseable {
   /** Whether a job would do more than report the failures. */
   public boolean needsJob() {
     return specs.stream().anyMatch(spec -> !spec.once())
-        || checked.stream().anyMatch(table -> table.preview().pending())
+        || checked.stream()
+            .anyMatch(table -> table.preview().pending() || !table.renames().isEmpty())
+        || trees.stream().anyMatch(tree -> !tree.changes().isEmpty())
         || failures.stream()
             .anyMatch(failure -> Faults.classify(failure.cause()) != Faults.Kind.REFUSAL);
   }
@@ -139,58 +162,122 @@ public final class Preflight implements AutoCloseable {
   }
 
   private void check() {
-    List<CompletableFuture<List<String>>> listings =
-        specs.stream()
-            .map(spec -> ask(spec, "listing " + spec.tables().name(), spec::list))
-            .toList();
+    List<Optional<PatternRun>> patterns = specs.stream().map(this::pattern).toList();
+    List<CompletableFuture<List<String>>> listings = new ArrayList<>();
+    for (int i = 0; i < specs.size(); i++) {
+      TableSelection tables = specs.get(i).tables();
+      Optional<PatternRun> pattern = patterns.get(i);
+      listings.add(
+          ask(
+              specs.get(i),
+              "listing " + tables.name(),
+              () -> pattern.map(PatternRun::list).orElseGet(tables::list)));
+    }
     await(listings);
+    long since = System.nanoTime();
     TargetClaims targets = new TargetClaims();
-    Map<TablePair, CompletableFuture<Checked>> checks = new LinkedHashMap<>();
+    List<Question<Checked>> checks = new ArrayList<>();
+    List<Question<TreePreview>> previews = new ArrayList<>();
     for (int i = 0; i < specs.size(); i++) {
       ReplicationSpec spec = specs.get(i);
-      for (TablePair pair : pairs(spec, listings.get(i))) {
-        targets.claim(pair);
-        checks.put(
-            pair,
-            ask(
+      PatternRun pattern = patterns.get(i).orElse(null);
+      Optional<List<String>> listed = listed(spec, listings.get(i));
+      for (String name : listed.orElse(List.of())) {
+        TablePair pair;
+        try {
+          pair = pattern == null ? spec.tables().pair(name) : pattern.byName(name);
+        } catch (Refusal refusal) {
+          failures.add(new TableFailure(name, refusal));
+          continue;
+        }
+        targets.claim(pair, pattern == null ? pair.target().name() : pattern.claimKey(name));
+        checks.add(
+            look(
                 spec,
-                "looking at " + pair.source().name(),
-                () -> new Checked(spec, pair, replicator(spec, pair, threads).preview())));
+                pair.source().name(),
+                () -> pattern == null ? check(spec, pair) : check(pattern, name, since)));
+      }
+      // A job that follows starts in any case, and tells what it finds.
+      if (listed.isPresent()
+          && pattern != null
+          && pattern.isTree()
+          && (spec.once() || !leavesStragglers)) {
+        previews.add(look(spec, spec.tables().name(), () -> TreePreview.of(pattern)));
       }
     }
-    await(checks.values());
-    checks.forEach(
-        (pair, check) -> {
-          try {
-            check.completeExceptionally(slow()); // Unless it has answered.
-            checked.add(check.join());
-          } catch (CompletionException e) {
-            failures.add(new TableFailure(pair.source().name(), Faults.unwrapped(e)));
-          }
-        });
+    await(Stream.concat(checks.stream(), previews.stream()).map(Question::answer).toList());
+    collect(checks, checked);
+    collect(previews, trees);
+    trees.forEach(tree -> failures.addAll(tree.failures()));
   }
 
-  private List<TablePair> pairs(ReplicationSpec spec, CompletableFuture<List<String>> listing) {
-    List<String> listed;
+  private Optional<PatternRun> pattern(ReplicationSpec spec) {
+    return spec.tables() instanceof TableSelection.Matching matching
+        ? Optional.of(new PatternRun(spec, matching, specs))
+        : Optional.empty();
+  }
+
+  private Checked check(ReplicationSpec spec, TablePair pair) {
+    return new Checked(spec, pair, replicator(spec, pair, threads).preview(), List.of(), null);
+  }
+
+  /** A replica that is up to date under its source's name needs no search. */
+  private Checked check(PatternRun pattern, String listed, long since) {
+    TablePair byName = pattern.byName(listed);
+    Checked first = null;
+    Refusal refused = null;
+    try {
+      first = check(pattern.spec(), byName);
+      if (!first.preview().pending()) {
+        return first;
+      }
+    } catch (Refusal refusal) {
+      refused = refusal;
+    }
+    Placement placement = pattern.placements().plan(listed, since);
+    TableAddress current = placement.current();
+    if (current.name().equals(byName.target().name())
+        && current.askedLocation().equals(byName.target().askedLocation())) {
+      if (first == null) {
+        throw Objects.requireNonNull(refused);
+      }
+      return first;
+    }
+    return new Checked(
+        pattern.spec(),
+        new TablePair(byName.source(), placement.target()),
+        check(pattern.spec(), new TablePair(byName.source(), current)).preview(),
+        placement.renames(),
+        placement.warning());
+  }
+
+  private <T> Question<T> look(ReplicationSpec spec, String name, Supplier<T> question) {
+    return new Question<>(name, ask(spec, "looking at " + name, question));
+  }
+
+  private <T> void collect(List<Question<T>> questions, List<T> answers) {
+    for (Question<T> question : questions) {
+      try {
+        question.answer.completeExceptionally(slow()); // Unless it has answered.
+        answers.add(question.answer.join());
+      } catch (CompletionException e) {
+        failures.add(new TableFailure(question.name, Faults.unwrapped(e)));
+      }
+    }
+  }
+
+  private Optional<List<String>> listed(
+      ReplicationSpec spec, CompletableFuture<List<String>> listing) {
     try {
       listing.completeExceptionally(slow()); // Unless it has answered.
-      listed = Faults.await(listing);
+      return Optional.of(Faults.await(listing));
     } catch (RuntimeException failure) {
       if (specs.size() == 1) {
         throw failure;
       }
       failures.add(new TableFailure(spec.tables().name(), failure));
-      return List.of();
+      return Optional.empty();
     }
-    List<TablePair> pairs = new ArrayList<>();
-    for (String name : listed) {
-      try {
-        pairs.add(spec.tables().pair(name));
-      } catch (Refusal refusal) {
-        failures.add(new TableFailure(name, refusal));
-      }
-    }
-    return pairs;
   }
 
   /** Until all have answered, or one has succeeded and the rest keep it waiting. */

@@ -10,7 +10,6 @@ import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;
 import java.io.Serializable;
 import java.time.Duration;
-import java.util.List;
 
 /** One replication of a job: its tables, and what is asked of their replicas. */
 public record ReplicationSpec(TableSelection tables, Options options) implements Serializable {
@@ -25,15 +24,6 @@ public record ReplicationSpec(TableSelection tables, Options options) implements
   /** Whether to stop when caught up. A replica of a fixed snapshot always does. */
   public boolean once() {
     return options.isOn(ONCE) || options.has(TO_SNAPSHOT);
-  }
-
-  /** The tables that there are now. A job that follows waits for the first. */
-  List<String> list() {
-    List<String> listed = tables.list();
-    if (listed.isEmpty() && once()) {
-      throw new Refusal("Cannot find a table that matches %s and is not excluded", tables.name());
-    }
-    return listed;
   }
 
   Duration interval() {

@@ -28,6 +28,7 @@ public final class TableScheduler implements PollLoop.Owner {
   private final Hold catalogs;
   private final Set<PollLoop> namespaces = new LinkedHashSet<>();
   private final Set<PollLoop> tables = new LinkedHashSet<>();
+  private final List<TreePoller> trees = new ArrayList<>();
   private final TargetClaims targets = new TargetClaims();
   private final CompletableFuture<Void> end = new CompletableFuture<>();
   private boolean stopped;
@@ -43,9 +44,9 @@ public final class TableScheduler implements PollLoop.Owner {
   public synchronized CompletableFuture<Void> start() {
     for (ReplicationSpec spec : specs) {
       if (spec.tables() instanceof TableSelection.One one) {
-        follow(spec, one.name());
-      } else {
-        namespaces.add(startLoop(spec.tables().name(), new Listing(spec), spec));
+        follow(spec, one);
+      } else if (spec.tables() instanceof TableSelection.Matching matching) {
+        follow(new PatternRun(spec, matching, specs));
       }
     }
     return end;
@@ -64,6 +65,7 @@ public final class TableScheduler implements PollLoop.Owner {
               loop.failure()
                   .ifPresent(cause -> failures.add(new TableFailure(loop.name(), cause))));
     }
+    trees.forEach(tree -> failures.addAll(tree.refusals()));
     if (failures.isEmpty()) {
       end.complete(null);
     } else {
@@ -97,19 +99,44 @@ public final class TableScheduler implements PollLoop.Owner {
     return namespaces.size() + tables.size() == 1;
   }
 
-  private PollLoop follow(ReplicationSpec spec, String listed) {
+  private void follow(ReplicationSpec spec, TableSelection.One one) {
+    try {
+      targets.claim(one.only());
+      tables.add(startLoop(one.name(), poller(spec, one.only()), spec));
+    } catch (Refusal refusal) {
+      tables.add(startLoop(one.name(), () -> CompletableFuture.failedFuture(refusal), spec));
+    }
+  }
+
+  private void follow(PatternRun pattern) {
+    ReplicationSpec spec = pattern.spec();
+    namespaces.add(startLoop(spec.tables().name(), new Listing(pattern), spec));
+    if (pattern.isTree()) {
+      TreePoller tree = new TreePoller(pattern, threads, job.listener());
+      trees.add(tree);
+      namespaces.add(startLoop("the namespaces and views of " + spec.tables().name(), tree, spec));
+    }
+  }
+
+  private PollLoop follow(PatternRun pattern, String listed, long listedNanos) {
+    ReplicationSpec spec = pattern.spec();
     PollLoop loop;
     try {
-      TablePair pair = spec.tables().pair(listed);
-      targets.claim(pair);
-      loop =
-          startLoop(
-              pair.source().name(), new ReplicaPoller(pair, spec, job, threads, limits), spec);
+      TablePair pair = pattern.byName(listed);
+      targets.claim(pair, pattern.claimKey(listed));
+      PolledTask task =
+          new PatternPoller(
+              pattern, listed, listedNanos, threads, job.listener(), each -> poller(spec, each));
+      loop = startLoop(pair.source().name(), task, spec);
     } catch (Refusal refusal) {
       loop = startLoop(listed, () -> CompletableFuture.failedFuture(refusal), spec);
     }
     tables.add(loop);
     return loop;
+  }
+
+  private PolledTask poller(ReplicationSpec spec, TablePair pair) {
+    return new ReplicaPoller(pair, spec, job, threads, limits);
   }
 
   private PollLoop startLoop(String name, PolledTask task, ReplicationSpec spec) {
@@ -120,31 +147,34 @@ public final class TableScheduler implements PollLoop.Owner {
 
   /** Starts a loop for each table that appears, and ends that of each table that is dropped. */
   private final class Listing implements PolledTask {
-    private final ReplicationSpec spec;
+    private final PatternRun pattern;
     private final Map<String, PollLoop> followed = new HashMap<>();
 
-    Listing(ReplicationSpec spec) {
-      this.spec = spec;
+    Listing(PatternRun pattern) {
+      this.pattern = pattern;
     }
 
     @Override
     public CompletableFuture<Boolean> step() {
+      ReplicationSpec spec = pattern.spec();
       return Watchdog.run(
               "listing " + spec.tables().name(),
               ReplicaOptions.stallTimeout(spec.options()),
               threads,
-              spec::list)
+              pattern::list)
           .thenApply(this::update);
     }
 
     private boolean update(List<String> names) {
+      long listedNanos = System.nanoTime();
       Set<String> listed = new LinkedHashSet<>(names);
       synchronized (TableScheduler.this) {
         if (!stopped) {
           List.copyOf(followed.keySet()).stream()
               .filter(name -> !listed.contains(name))
               .forEach(this::drop);
-          listed.forEach(name -> followed.computeIfAbsent(name, unused -> follow(spec, name)));
+          listed.forEach(
+              name -> followed.computeIfAbsent(name, unused -> follow(pattern, name, listedNanos)));
         }
       }
       return true;

@@ -1,10 +1,12 @@
 package io.icewake.sink.internal.schedule;
 
+import io.icewake.sink.internal.catalog.PatternScope;
+import io.icewake.sink.internal.catalog.Placements;
 import io.icewake.sink.internal.table.NamespaceAddress;
+import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.source.internal.base.Hold;
 import java.io.Serializable;
 import java.util.List;
-import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Which tables a replication takes, and where to. */
@@ -15,7 +17,7 @@ public sealed interface TableSelection extends Serializable {
   /** The tables that there are now. */
   List<String> list();
 
-  /** One of the listed tables. It may be refused on its own, for its name. */
+  /** One of the listed tables. It may be refused on its own, for its name. It writes nothing. */
   TablePair pair(String listed);
 
   /** Keeps the catalogs of both sides open. */
@@ -51,11 +53,26 @@ public sealed interface TableSelection extends Serializable {
     }
   }
 
-  /** Those of a namespace whose names match a glob. Each keeps its name in the other namespace. */
-  record Matching(NamespaceAddress from, String glob, List<String> excluded, NamespaceAddress to)
-      implements TableSelection {
-    public Matching {
-      excluded = List.copyOf(excluded);
+  /**
+   * Those of a namespace whose names match a glob, or for {@code **} all in its tree. Each keeps
+   * its name and its path in the other namespace.
+   */
+  final class Matching implements TableSelection {
+    private static final long serialVersionUID = 1L;
+
+    private final NamespaceAddress from;
+    private final String glob;
+    private final String[] excluded;
+    private final NamespaceAddress to;
+    private transient @Nullable Placements lookUps;
+    private transient @Nullable Long listedNanos;
+
+    public Matching(
+        NamespaceAddress from, String glob, List<String> excluded, NamespaceAddress to) {
+      this.from = from;
+      this.glob = glob;
+      this.excluded = excluded.toArray(String[]::new);
+      this.to = to;
     }
 
     @Override
@@ -65,12 +82,26 @@ public sealed interface TableSelection extends Serializable {
 
     @Override
     public List<String> list() {
-      return from.tableNames().stream().filter(this::matches).toList();
+      synchronized (this) {
+        listedNanos = System.nanoTime();
+      }
+      PatternScope scope = scope();
+      return scope.list().tables().stream().map(scope::listedName).toList();
     }
 
+    /** It loads the tables, to find a replica that has another name than its source. */
     @Override
     public TablePair pair(String listed) {
-      return new TablePair(from.table(listed), to.table(listed));
+      Placements finder;
+      long since;
+      synchronized (this) {
+        if (lookUps == null) {
+          lookUps = new Placements(scope(), to, true, target -> false);
+        }
+        finder = lookUps;
+        since = listedNanos == null ? System.nanoTime() : listedNanos;
+      }
+      return new TablePair(source(listed), finder.lookUp(listed, since));
     }
 
     @Override
@@ -80,12 +111,24 @@ public sealed interface TableSelection extends Serializable {
 
     @Override
     public TableSelection withTargetsAt(@Nullable String location) {
-      return new Matching(from, glob, excluded, to.asTarget(location));
+      return new Matching(from, glob, List.of(excluded), to.asTarget(location));
     }
 
-    private boolean matches(String table) {
-      return FilenameUtils.wildcardMatch(table, glob)
-          && excluded.stream().noneMatch(exclude -> FilenameUtils.wildcardMatch(table, exclude));
+    PatternScope scope() {
+      return new PatternScope(from, glob, List.of(excluded));
+    }
+
+    NamespaceAddress from() {
+      return from;
+    }
+
+    NamespaceAddress to() {
+      return to;
+    }
+
+    TableAddress source(String listed) {
+      PatternScope scope = scope();
+      return scope.table(scope.path(listed));
     }
   }
 }

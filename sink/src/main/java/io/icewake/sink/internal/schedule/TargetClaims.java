@@ -12,14 +12,18 @@ final class TargetClaims {
   private final Map<String, TablePair> byTarget = new HashMap<>();
 
   void claim(TablePair pair) {
-    TablePair first = byTarget.get(pair.target().name());
+    claim(pair, pair.target().name());
+  }
+
+  void claim(TablePair pair, String key) {
+    TablePair first = byTarget.get(key);
     if (first != null) {
       throw new Refusal(
           "Cannot replicate both %s and %s into %s: give each its own target, or exclude one",
           first.source().name(), pair.source().name(), pair.target().name());
     }
     pair.target().askedLocation().ifPresent(location -> checkFree(location, pair));
-    byTarget.put(pair.target().name(), pair);
+    byTarget.put(key, pair);
   }
 
   void release(String source) {

@@ -7,11 +7,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.hadoop.SerializableConfiguration;
 
-/** The Hadoop tables directly below a folder. */
+/** A folder of Hadoop tables, and of more such folders. */
 record FolderNamespace(String location, SerializableConfiguration hadoop)
     implements NamespaceAddress {
   @Override
@@ -21,12 +20,58 @@ record FolderNamespace(String location, SerializableConfiguration hadoop)
 
   @Override
   public List<String> tableNames() {
-    FolderAddress folder = new FolderAddress(location, hadoop);
-    FileSystem files = folder.fileSystem();
+    return entries(this::isTable);
+  }
+
+  @Override
+  public List<String> namespaceNames() {
+    return entries(entry -> !isTable(entry) && isFolder(entry));
+  }
+
+  @Override
+  public NamespaceAddress child(String name) {
+    return new FolderNamespace(below(name), hadoop);
+  }
+
+  @Override
+  public TableAddress table(String name) {
+    return new FolderAddress(below(name), hadoop);
+  }
+
+  @Override
+  public boolean exists() {
+    try {
+      return isFolder(new Path(location));
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read " + name(), e);
+    }
+  }
+
+  @Override
+  public void create() {
+    try {
+      if (!folder().fileSystem().mkdirs(new Path(location))) {
+        throw new IOException("The file system made no folder");
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot create " + name(), e);
+    }
+  }
+
+  @Override
+  public boolean isLocatedByName() {
+    return true;
+  }
+
+  private interface EntryTest {
+    boolean passes(Path entry) throws IOException;
+  }
+
+  private List<String> entries(EntryTest test) {
     try {
       List<String> names = new ArrayList<>();
-      for (String entry : folder.visibleEntries(new Path(location))) {
-        if (files.exists(new Path(location + "/" + entry + "/metadata"))) {
+      for (String entry : folder().visibleEntries(new Path(location))) {
+        if (test.passes(new Path(location + "/" + entry))) {
           names.add(entry);
         }
       }
@@ -38,14 +83,28 @@ record FolderNamespace(String location, SerializableConfiguration hadoop)
     }
   }
 
-  @Override
-  public TableAddress table(String name) {
-    // The name may come from a catalog, which allows names that would lead out of the folder.
-    if (name.contains("/") || name.startsWith(".")) {
+  private boolean isTable(Path entry) throws IOException {
+    return folder().fileSystem().exists(new Path(entry, "metadata"));
+  }
+
+  private boolean isFolder(Path entry) throws IOException {
+    try {
+      return folder().fileSystem().getFileStatus(entry).isDirectory();
+    } catch (FileNotFoundException e) {
+      return false;
+    }
+  }
+
+  private FolderAddress folder() {
+    return new FolderAddress(location, hadoop);
+  }
+
+  private String below(String name) {
+    if (!TargetLocations.isFolderName(name)) {
       throw new Refusal(
           "Cannot make a folder named %s in %s: exclude the table, or replicate it on its own",
           name, name());
     }
-    return new FolderAddress(location + "/" + name, hadoop);
+    return location + "/" + name;
   }
 }

@@ -56,6 +56,10 @@ public final class SharedCatalog implements Serializable {
     return OPEN.hold(id);
   }
 
+  String name() {
+    return name == null ? "the catalog" : name;
+  }
+
   String qualify(Object member) {
     return name == null ? member.toString() : name + "." + member;
   }

@@ -39,9 +39,13 @@ public final class TargetLocations {
     return Locations.resolveWithScheme(checked(typed.strip()));
   }
 
+  /** A catalog allows names that would lead out of a folder. */
+  static boolean isFolderName(String name) {
+    return !name.isEmpty() && !name.contains("/") && !name.startsWith(".");
+  }
+
   static String below(String folder, String table) {
-    // A catalog allows names that would lead out of the folder.
-    if (table.contains("/") || table.startsWith(".")) {
+    if (!isFolderName(table)) {
       throw new Refusal(
           "Cannot make a folder named %s in %s: replicate the table on its own, with %s",
           table, shown(folder), TARGET_LOCATION);

@@ -1,0 +1,73 @@
+package io.icewake.sink.internal.catalog;
+
+import io.icewake.sink.internal.kind.Position;
+import io.icewake.sink.internal.table.TableAddress;
+import io.icewake.sink.internal.table.TableHandle;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What tells a table from others, whatever it is called.
+ *
+ * @param replicaOf the uuid of its source
+ * @param promotedFrom the uuid of the source that it had until it was promoted
+ */
+record TableIdentity(
+    String uuid, @Nullable String replicaOf, @Nullable String promotedFrom, String location) {
+  private static final String SOURCE_UUID = "icewake.source.table-uuid";
+  private static final String PROMOTED_FROM = "icewake.promoted.source-uuid";
+
+  /** What a table of the target is to a table of the source. */
+  enum Kinship {
+    NONE,
+    /** It was its replica, and has been promoted. */
+    FORMER,
+    /** Each was promoted from the other, and only the mirror can tell which came last. */
+    DISPUTED,
+    REPLICA
+  }
+
+  /** Loads the table, if there is one. */
+  static Optional<TableIdentity> of(TableAddress address) {
+    Table table;
+    try {
+      table = address.load();
+    } catch (NoSuchTableException e) {
+      return Optional.empty();
+    }
+    String source = table.properties().get(SOURCE_UUID);
+    if (source == null) {
+      // The table's owner may have removed the property.
+      source = Position.find(table).map(found -> found.marker().sourceUuid()).orElse(null);
+    }
+    return Optional.of(
+        new TableIdentity(
+            Objects.requireNonNullElse(TableHandle.metadata(table).uuid(), ""),
+            source,
+            table.properties().get(PROMOTED_FROM),
+            table.location()));
+  }
+
+  /**
+   * @param failsBack whether the table that a source was promoted from counts as its replica
+   */
+  Kinship kinshipTo(TableIdentity source, boolean failsBack) {
+    if (source.uuid.isEmpty()) {
+      return Kinship.NONE; // A v1 table need not have one.
+    }
+    boolean oldPrimary = failsBack && uuid.equals(source.promotedFrom);
+    if (source.uuid.equals(promotedFrom)) {
+      return oldPrimary ? Kinship.DISPUTED : Kinship.FORMER;
+    }
+    return oldPrimary || (isReplica() && source.uuid.equals(replicaOf))
+        ? Kinship.REPLICA
+        : Kinship.NONE;
+  }
+
+  boolean isReplica() {
+    return replicaOf != null && promotedFrom == null;
+  }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.icewake.sink.internal.catalog;
+
+import org.jspecify.annotations.NullMarked;
