@@ -7,7 +7,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * Argument: the warehouse of the Hadoop catalog {@code lake}. Each line of input is a file, a space
+ * Arguments: the warehouse of the Hadoop catalog {@code lake}, then settings as KEY=VALUE. Each line of input is a file, a space
  * and a statement. The statement's rows appear in the file. A failure ends the process.
  */
 public class SparkServer {
@@ -30,6 +30,10 @@ public class SparkServer {
               .config("spark.sql.catalog.lake.warehouse", args[0])
               .config("spark.sql.catalog.lake.cache-enabled", false)
               .getOrCreate();
+      for (int i = 1; i < args.length; i++) {
+        String[] setting = args[i].split("=", 2);
+        spark.conf().set(setting[0], setting[1]);
+      }
       System.out.println("Server ready");
       for (String line = in.readLine(); line != null; line = in.readLine()) {
         String[] request = line.split(" ", 2);

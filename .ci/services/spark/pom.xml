@@ -22,5 +22,10 @@
       <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
       <version>${iceberg.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-aws-bundle</artifactId>
+      <version>${iceberg.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -4,6 +4,7 @@ import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.icewake.testing.Mirrors;
 import io.icewake.testing.RandomHistory;
 import io.icewake.testing.Rows;
 import io.icewake.testing.StockReader;
@@ -13,8 +14,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -36,20 +39,24 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Real {@code replicate} processes, killed with no warning and raced against each other. */
 class CrashTest {
-  private static final int KILLS = Integer.getInteger("icewake.kills", 4);
-  private static final int KILLS_PER_TABLE = Math.min(10, KILLS / 2);
+  private static final int KILLS = Integer.getInteger("icewake.kills", 6);
+  private static final int KILLS_PER_TABLE = Math.min(10, KILLS / 3);
   private static final Duration START_UP = Duration.ofSeconds(90);
   private static final String POSITION = "icewake.source.snapshot-id";
 
   @TempDir Path folder;
   private final List<Process> started = new ArrayList<>();
+  private final Map<Long, Rows> truth = new HashMap<>();
 
   static IntStream killedTables() {
     return IntStream.range(0, KILLS / KILLS_PER_TABLE);
   }
 
   static IntStream racedTables() {
-    return IntStream.range(0, Integer.getInteger("icewake.races", 1));
+    // A mirror has no commits of its own to count.
+    return IntStream.iterate(0, seed -> seed + 1)
+        .filter(seed -> !mode(seed).equals("mirror"))
+        .limit(Integer.getInteger("icewake.races", 1));
   }
 
   @AfterEach
@@ -69,6 +76,9 @@ class CrashTest {
     Random random = new Random(new SplittableRandom(seed).nextLong());
     for (int kill = 0; kill < KILLS_PER_TABLE; kill++) {
       history.steps(3).table().emptyCommit();
+      if (mode(seed).equals("mirror") && kill % 2 == 1) {
+        history.table().expireAllButHead();
+      }
       int fatalFile = 1 + random.nextInt(8);
       Set<Path> known = filesOfTarget();
       Set<Path> seen = new HashSet<>();
@@ -85,11 +95,19 @@ class CrashTest {
                     || (!seen.isEmpty() && isCaughtUp(history));
               });
       assertThat(process.destroyForcibly().waitFor()).as(log("killed")).isEqualTo(128 + 9);
-      assertEachCommitEqualsItsSource(history);
+      if (mode(seed).equals("mirror")) {
+        assertEachSnapshotReadsAsItDid(history);
+      } else {
+        assertEachCommitEqualsItsSource(history);
+      }
     }
     Invocation.exits(
         0, "replicate", folder.resolve("source"), target(), "--mode", mode(seed), "--once");
-    assertEachCommitEqualsItsSource(history);
+    if (mode(seed).equals("mirror")) {
+      Mirrors.assertExact(history.table().table(), TestTable.load(target()).table());
+    } else {
+      assertEachCommitEqualsItsSource(history);
+    }
     assertThat(TestTable.load(target()).rows()).isEqualTo(history.table().rows());
   }
 
@@ -154,7 +172,7 @@ class CrashTest {
   }
 
   private static String mode(int seed) {
-    return seed % 2 == 0 ? "files" : "rows";
+    return List.of("files", "rows", "mirror").get(seed % 3);
   }
 
   private Process replicate(int seed, String name, String... options) throws IOException {
@@ -204,10 +222,24 @@ class CrashTest {
     }
   }
 
+  /** The source may have expired them since. */
+  private void assertEachSnapshotReadsAsItDid(RandomHistory history) {
+    truth.putAll(Mirrors.contents(history.table().table()));
+    try {
+      assertThat(truth)
+          .as("%s", history)
+          .containsAllEntriesOf(Mirrors.contents(TestTable.load(target()).table()));
+    } catch (NoSuchTableException killedBeforeItWasMade) {
+      // There is nothing to read.
+    }
+  }
+
   private boolean isCaughtUp(RandomHistory history) {
     Snapshot head = TestTable.load(target()).head();
     return head != null
-        && head.summary().get(POSITION).equals("" + history.table().head().snapshotId());
+        && head.summary()
+            .getOrDefault(POSITION, "" + head.snapshotId())
+            .equals("" + history.table().head().snapshotId());
   }
 
   private Set<Path> filesOfTarget() throws IOException {

@@ -65,6 +65,7 @@ class ClusterIT {
                 client.credentials-provider.secret-access-key: %s
             replications:
               - {source: rest_on_s3.cluster.orders, target: postgres_on_s3.cluster.copied}
+          - {source: rest_on_s3.cluster.orders, target: postgres_on_s3.cluster.mirrored, mode: mirror}
               - source: rest_on_s3.cluster.orders
                 target: postgres_on_s3.cluster.rewritten
                 mode: rows
@@ -75,7 +76,8 @@ class ClusterIT {
     List<Callable<Table>> replicas =
         List.of(
             () -> Lake.POSTGRES_ON_S3.load("cluster.copied"),
-            () -> Lake.POSTGRES_ON_S3.load("cluster.rewritten"));
+            () -> Lake.POSTGRES_ON_S3.load("cluster.rewritten"),
+            () -> Lake.POSTGRES_ON_S3.load("cluster.mirrored"));
 
     String job =
         "/jobs/"

@@ -46,11 +46,16 @@ record Program(Process process, Path log) implements AutoCloseable {
 
   /** Starts one of the servers in .ci/services, and waits until it is ready. */
   static Program server(String service, String mainClass, Object... arguments) throws IOException {
+    return serverOn(Workspace.classPath(service), service, mainClass, arguments);
+  }
+
+  static Program serverOn(String classPath, String service, String mainClass, Object... arguments)
+      throws IOException {
     List<Object> command = new ArrayList<>(List.of(JAVA, "-Xmx1g"));
     command.addAll(List.of(QUICK_JVM.split(" ")));
     Stream.of("java.nio", "sun.nio.ch", "sun.util.calendar")
         .forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
-    command.addAll(List.of("-cp", Workspace.classPath(service)));
+    command.addAll(List.of("-cp", classPath));
     command.add(Workspace.CHECKOUT.resolve(".ci/services/" + service + "/" + mainClass + ".java"));
     command.addAll(List.of(arguments));
     return start(service, Map.of("SPARK_LOCAL_IP", "127.0.0.1"), command)

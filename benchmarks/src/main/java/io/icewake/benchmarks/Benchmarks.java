@@ -27,7 +27,7 @@ public final class Benchmarks implements Callable<Integer> {
       completionCandidates = Names.class,
       showDefaultValue = CommandLine.Help.Visibility.NEVER,
       description =
-          "Runs only those whose names start so: ${COMPLETION-CANDIDATES}. Without a name, all but `memory` and `s3` run.")
+          "Runs only those whose names start so: ${COMPLETION-CANDIDATES}. Without a name, all but `memory`, `mirror` and `s3` run.")
   private List<String> names = new ArrayList<>();
 
   @Option(names = "--scale", description = "The tables' size. Targets apply at 1.")

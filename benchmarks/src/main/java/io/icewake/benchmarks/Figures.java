@@ -17,7 +17,7 @@ final class Figures {
   static final Map<String, Function<Figures, List<Line>>> BENCHMARKS = new LinkedHashMap<>();
 
   /** These take long or need servers, and run only when they are named. */
-  static final String ON_REQUEST = "(memory|s3)-.*";
+  static final String ON_REQUEST = "(memory|s3|mirror)-.*";
 
   private static final String STOCK_COPY = "`IcebergSource` into `IcebergSink`";
 
@@ -63,6 +63,20 @@ final class Figures {
         r -> r.slower(Trial.S3_CATCH_UP, "Catch up on 100 small commits", "no delay", 3));
     BENCHMARKS.put(
         "s3-plan", r -> r.slower(Trial.S3_PLAN, "Plan a table of 500 manifests", "no delay", 3));
+    BENCHMARKS.put(
+        "mirror-load",
+        r ->
+            r.mirrorLoad(
+                "10M rows in 20 files", Trial.LOAD_MIRROR, Trial.LOAD_FILES, Trial.SPARK_COPY));
+    BENCHMARKS.put(
+        "mirror-small",
+        r ->
+            r.mirrorLoad(
+                "10,000 one-row files",
+                Trial.SMALL_LOAD_MIRROR,
+                Trial.SMALL_LOAD_FILES,
+                Trial.SMALL_SPARK_COPY));
+    BENCHMARKS.put("mirror-commit", Figures::mirrorCommit);
     BENCHMARKS.put("memory-partitions", r -> r.partitions(Trial.MEMORY_VALUES, "p"));
     BENCHMARKS.put("memory-buckets", r -> r.partitions(Trial.MEMORY_BUCKETS, "bucket(1000, id)"));
     BENCHMARKS.put(
@@ -138,6 +152,28 @@ final class Figures {
   private List<Line> load(Trial trial, String mode, double target) {
     String work = "Initial load, 10M rows, " + mode + " mode";
     return List.of(race(work, trial, STOCK_COPY, Trial.STOCK_COPY, target));
+  }
+
+  private List<Line> mirrorLoad(String table, Trial mirror, Trial files, Trial spark) {
+    return List.of(
+        growth(
+            "Load a mirror of " + table,
+            trials.seconds(mirror),
+            "files mode",
+            trials.seconds(files),
+            1.2),
+        race("The same", mirror, "Spark's `rewrite_table_path` and a copy", spark, 0));
+  }
+
+  private List<Line> mirrorCommit() {
+    double small = trials.figure(Trial.MIRROR_COMMITS, "seconds", 0.1);
+    return List.of(
+        growth(
+            "Mirror one append to 100,000 files",
+            trials.seconds(Trial.MIRROR_COMMITS),
+            "10,000 files",
+            small,
+            2));
   }
 
   private List<Line> catchUp(Trial trial, String mode, double target) {

@@ -15,6 +15,7 @@ import io.icewake.benchmarks.runs.Bench;
 import io.icewake.benchmarks.runs.Changelogs;
 import io.icewake.benchmarks.runs.CommitLag;
 import io.icewake.benchmarks.runs.Endurance;
+import io.icewake.benchmarks.runs.MirrorRuns;
 import io.icewake.benchmarks.runs.ObjectStores;
 import io.icewake.benchmarks.runs.Replicas;
 import io.icewake.benchmarks.runs.SmallHeap;
@@ -41,6 +42,14 @@ enum Trial {
   LOAD_ROWS(LOAD, warm(b -> Replicas.load(b, Replication::rowsMode))),
   STOCK_COPY(LOAD, warm(Stock::copy)),
   BYTE_COPY(LOAD, warm(Stock::copyBytes)),
+  LOAD_MIRROR(LOAD, warm(b -> Replicas.load(b, Replication::mirrorMode))),
+  SPARK_COPY(LOAD, MirrorRuns::spark),
+  SMALL_LOAD_FILES(
+      Dataset.SMALL_FILES, warm(b -> MirrorRuns.loadSmallFiles(b, Replication::filesMode))),
+  SMALL_LOAD_MIRROR(
+      Dataset.SMALL_FILES, warm(b -> MirrorRuns.loadSmallFiles(b, Replication::mirrorMode))),
+  SMALL_SPARK_COPY(Dataset.SMALL_FILES, MirrorRuns::spark),
+  MIRROR_COMMITS(null, (b, unused) -> MirrorRuns.commits(b)),
   CATCH_UP_ROWS(UPSERTS, warm(b -> Replicas.catchUp(b, Replication::rowsMode))),
   CATCH_UP_KEEP(UPSERTS, warm(b -> Replicas.catchUp(b, Replication::filesMode))),
   CATCH_UP_RESOLVE(

@@ -41,6 +41,7 @@ public final class Mirrors {
   public static void assertExact(Table source, Table mirror) {
     assertHolds(source, mirror);
     assertThat(facts(mirror)).isEqualTo(facts(source));
+    assertThat(metadata(mirror).nextRowId()).isEqualTo(metadata(source).nextRowId());
     assertThat(mirror.history()).isEqualTo(source.history());
     assertThat(mirror.schemas().keySet()).isEqualTo(source.schemas().keySet());
     assertThat(mirror.specs().keySet()).isEqualTo(source.specs().keySet());
@@ -74,6 +75,7 @@ public final class Mirrors {
         .isGreaterThanOrEqualTo(metadata(source).lastSequenceNumber());
     assertThat(metadata(mirror).lastColumnId())
         .isGreaterThanOrEqualTo(metadata(source).lastColumnId());
+    assertThat(metadata(mirror).nextRowId()).isGreaterThanOrEqualTo(metadata(source).nextRowId());
     assertThat(metadata(mirror).uuid()).isNotEqualTo(metadata(source).uuid());
   }
 
@@ -169,7 +171,6 @@ public final class Mirrors {
         metadata.formatVersion(),
         metadata.currentSchemaId(),
         metadata.defaultSpecId(),
-        metadata.defaultSortOrderId(),
-        metadata.nextRowId());
+        metadata.defaultSortOrderId());
   }
 }

@@ -50,6 +50,7 @@ class QuirksTest {
     for (Way way : Way.values()) {
       readers.assertReplicates(way, table.rows());
     }
+    readers.assertMirrors(table.rows());
     assertThat(readers.replayChangelog(table.table().schema())).isEqualTo(table.rows());
   }
 

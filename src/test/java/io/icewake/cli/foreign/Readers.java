@@ -13,6 +13,7 @@ import io.icewake.source.IcewakeSource;
 import io.icewake.source.internal.base.Caller;
 import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.Options;
+import io.icewake.testing.Mirrors;
 import io.icewake.testing.Rows;
 import io.icewake.testing.SharedCluster;
 import io.icewake.testing.TestTable;
@@ -55,6 +56,17 @@ record Readers(String source, Path folder) {
   TestTable replicate(Way way, Options options) {
     DirectReplication.run(source, target(way), options);
     return TestTable.load(target(way));
+  }
+
+  /** A mirror keeps the quirks, which Iceberg's reader may fail on, so verify reads it. */
+  void assertMirrors(Rows rows) throws Exception {
+    Path mirror = folder.resolve("mirror");
+    DirectReplication.run(source, mirror, Options.by(Caller.FLAG).with(MODE, "mirror"));
+    assertThat(Mirrors.facts(TestTable.load(mirror).table()))
+        .isEqualTo(Mirrors.facts(TestTable.load(Path.of(source)).table()));
+    assertThat(exits(0, "verify", source, mirror).out())
+        .contains("holds the " + rows.size() + " row")
+        .doesNotContain("behind");
   }
 
   /** Replicates, and holds the replica against the rows by Iceberg's reader and by verify. */

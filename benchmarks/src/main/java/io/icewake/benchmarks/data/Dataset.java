@@ -30,6 +30,8 @@ public enum Dataset {
   LARGE(LargeRows::generate),
   /** 16 tables of 100,000 one-row files. */
   TABLES(ManyTables::generate),
+  /** One table of 10,000 one-row files, from ten commits. */
+  SMALL_FILES((folder, scale) -> ManyTables.one(folder, scaled(10_000, scale))),
   /** The metadata of 1,000 files of 20 columns that share 10 delete files, at any scale. */
   WIDE((folder, scale) -> WideFiles.generate(folder));
 

@@ -37,45 +37,59 @@ public final class ManyTables {
    */
   public static void check(Path folder, Path replicas) throws IOException {
     for (int index = 0; index < TABLES; index++) {
-      Table source = Folders.load(namespace(folder).resolve(name(index)));
-      Path location = replicas.resolve(name(index));
-      Table replica = Folders.load(location);
-      List<FileScanTask> copies = Oracle.plan(replica.newScan());
-      long own =
-          copies.stream()
-              .filter(task -> task.deletes().isEmpty())
-              .map(task -> path(task.file()))
-              .filter(path -> path.startsWith(location))
-              .distinct()
-              .count();
-      if (own != copies.size()) {
-        throw new IllegalStateException(
-            "Wrong result: " + location + " has files that are no plain copies");
-      }
-      contents(copies).check("the files of " + location, contents(Oracle.plan(source.newScan())));
-      List<FileScanTask> some = copies.subList(0, Math.min(FILES_DECODED, copies.size()));
-      if (Oracle.read(replica, some, Orders::hash).rows() != some.size()) {
-        throw new IllegalStateException("Wrong result: a file of " + location + " lacks its row");
-      }
+      checkCopy(
+          Folders.load(namespace(folder).resolve(name(index))), replicas.resolve(name(index)));
+    }
+  }
+
+  /** The same for one table of one-row files. */
+  public static void checkCopy(Table source, Path location) throws IOException {
+    Table replica = Folders.load(location);
+    List<FileScanTask> copies = Oracle.plan(replica.newScan());
+    long own =
+        copies.stream()
+            .filter(task -> task.deletes().isEmpty())
+            .map(task -> path(task.file()))
+            .filter(path -> path.startsWith(location))
+            .distinct()
+            .count();
+    if (own != copies.size()) {
+      throw new IllegalStateException(
+          "Wrong result: " + location + " has files that are no plain copies");
+    }
+    contents(copies).check("the files of " + location, contents(Oracle.plan(source.newScan())));
+    List<FileScanTask> some = copies.subList(0, Math.min(FILES_DECODED, copies.size()));
+    if (Oracle.read(replica, some, Orders::hash).rows() != some.size()) {
+      throw new IllegalStateException("Wrong result: a file of " + location + " lacks its row");
     }
   }
 
   static void generate(Path folder, double scale) {
-    List<DataFile> files = files(folder, Dataset.scaled(100_000, scale));
+    List<DataFile> files =
+        files(Folders.createOrders(folder.resolve("files")), Dataset.scaled(100_000, scale));
     for (int index = 0; index < TABLES; index++) {
-      Table table = Folders.createOrders(namespace(folder).resolve(name(index)));
-      for (int first = 0; first < files.size(); first += FILES_A_COMMIT) {
-        AppendFiles append = table.newFastAppend();
-        files
-            .subList(first, Math.min(files.size(), first + FILES_A_COMMIT))
-            .forEach(append::appendFile);
-        append.commit();
-      }
+      append(Folders.createOrders(namespace(folder).resolve(name(index))), files, FILES_A_COMMIT);
     }
   }
 
-  private static List<DataFile> files(Path folder, int count) {
-    Table owner = Folders.createOrders(folder.resolve("files"));
+  /** One table with so many files in its own folder, from commits of a thousand. */
+  public static Table one(Path folder, int files) {
+    Table table = Folders.createOrders(folder);
+    append(table, files(table, files), DISTINCT_FILES);
+    return table;
+  }
+
+  private static void append(Table table, List<DataFile> files, int filesACommit) {
+    for (int first = 0; first < files.size(); first += filesACommit) {
+      AppendFiles append = table.newFastAppend();
+      files
+          .subList(first, Math.min(files.size(), first + filesACommit))
+          .forEach(append::appendFile);
+      append.commit();
+    }
+  }
+
+  private static List<DataFile> files(Table owner, int count) {
     List<DataFile> files = new ArrayList<>();
     for (int id = 0; id < count; id++) {
       files.add(

@@ -318,6 +318,8 @@ final class MirrorSimulation implements AutoCloseable {
     Mirrors.contents(mirror)
         .forEach((id, rows) -> assertThat(rows).as("snapshot %d", id).isEqualTo(truth.get(id)));
     if (!failedOver) {
+      assertThat(Mirrors.metadata(mirror).nextRowId())
+          .isEqualTo(Mirrors.metadata(source).nextRowId());
       Set<String> files = Mirrors.files(mirror);
       assertThat(Mirrors.filesOnDisk(mirror)).containsAll(files);
       assertThat(mayHaveOrphans ? files : Mirrors.filesOnDisk(mirror)).isEqualTo(files);

@@ -9,7 +9,6 @@ import io.icewake.source.internal.file.ReadFailure;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -95,12 +94,10 @@ final class AvroRecord {
     return new AvroRecord((GenericRecord) required(id), fields);
   }
 
-  /**
-   * The entries of a map with numbers for keys, which Iceberg writes as a list. It may be changed.
-   */
+  /** The entries of a map with numbers for keys, which Iceberg writes as a list. */
   @SuppressWarnings("unchecked") // The table spec gives the type.
   List<GenericRecord> entries(int id) {
-    return get(id) instanceof List<?> list ? (List<GenericRecord>) list : new ArrayList<>();
+    return get(id) instanceof List<?> list ? (List<GenericRecord>) list : List.of();
   }
 
   void set(int id, Object value) {

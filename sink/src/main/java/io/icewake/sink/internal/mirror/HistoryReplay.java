@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
@@ -92,7 +93,9 @@ record HistoryReplay(WantedHistory wanted, FileIO sourceStore, FileIO store, boo
           : Optional.of("give its schemas, specs and sort orders the ids of the source's");
     } catch (ValidationException | IllegalArgumentException | IllegalStateException e) {
       return Optional.of(
-          "give it the schemas, specs and sort orders of the source (" + e.getMessage() + ")");
+          "give it the schemas, specs and sort orders of the source ("
+              + StringUtils.abbreviate(StringUtils.normalizeSpace(e.getMessage()), 200)
+              + ")");
     }
   }
 

@@ -88,21 +88,20 @@ record ListedFile(AvroRecord entry) {
 
   /** Equal bounds name one file. Others may not hold, as the mirror's paths sort differently. */
   private static void relocateBounds(AvroRecord file, MirrorPaths paths) {
-    List<GenericRecord> lower = file.entries(DataFile.LOWER_BOUNDS.fieldId());
-    List<GenericRecord> upper = file.entries(DataFile.UPPER_BOUNDS.fieldId());
+    int lower = DataFile.LOWER_BOUNDS.fieldId();
+    int upper = DataFile.UPPER_BOUNDS.fieldId();
     Optional<String> only =
-        pathBound(lower)
-            .filter(
-                path ->
-                    pathBound(upper).equals(Optional.of(path))
-                        && FileFormat.fromFileName(path) != null);
-    for (List<GenericRecord> bounds : List.of(lower, upper)) {
+        pathBound(file.entries(lower))
+            .filter(path -> pathBound(file.entries(upper)).equals(Optional.of(path)))
+            .filter(path -> FileFormat.fromFileName(path) != null);
+    for (int field : List.of(lower, upper)) {
+      List<GenericRecord> bounds = file.entries(field);
       if (only.isPresent()) {
         bounds.stream()
             .filter(ListedFile::isOfPath)
             .forEach(bound -> bound.put(1, UTF_8.encode(paths.of(only.get()))));
-      } else {
-        bounds.removeIf(ListedFile::isOfPath);
+      } else if (!bounds.isEmpty()) {
+        file.set(field, bounds.stream().filter(bound -> !isOfPath(bound)).toList());
       }
     }
   }

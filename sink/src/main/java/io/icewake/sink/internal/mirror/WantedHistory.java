@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -24,6 +25,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.StatisticsFile;
 import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a mirror should hold: its source's history, and the snapshots that it keeps for longer.
@@ -75,14 +77,17 @@ record WantedHistory(
 
   /** The source's snapshots that a table lacks, the oldest first. */
   List<Snapshot> missingFrom(TableMetadata table) {
-    return shared.stream().filter(each -> !holds(table, each)).sorted(ORDER).toList();
+    return shared.stream()
+        .filter(each -> !isCopy(each, table.snapshot(each.snapshotId())))
+        .sorted(ORDER)
+        .toList();
   }
 
   /** A table's snapshots that are to go. */
   List<Snapshot> surplusOf(TableMetadata table) {
     Set<Snapshot> kept = Set.copyOf(retained);
     return table.snapshots().stream()
-        .filter(each -> !holds(source, each) && !kept.contains(each))
+        .filter(each -> !isCopy(source.snapshot(each.snapshotId()), each) && !kept.contains(each))
         .toList();
   }
 
@@ -214,6 +219,16 @@ record WantedHistory(
                 each ->
                     !numbering(each)
                         .equals(numbering(table.specsById().getOrDefault(each.specId(), each))));
+  }
+
+  /** Some tools also repair a snapshot in place, with another list. */
+  private boolean isCopy(@Nullable Snapshot original, @Nullable Snapshot copy) {
+    return original != null
+        && copy != null
+        && ORDER.compare(original, copy) == 0
+        && Objects.equals(
+            Optional.ofNullable(original.manifestListLocation()).map(paths::of).orElse(null),
+            copy.manifestListLocation());
   }
 
   /** A field's name may change with its column's. */

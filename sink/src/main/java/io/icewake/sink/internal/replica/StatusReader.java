@@ -22,15 +22,12 @@ public final class StatusReader {
             () -> new Refusal("%s was promoted, and follows no source", targetAddress.name()));
   }
 
-  /**
-   * Nothing if there is no such table. The source is not read if it is null, or the target
-   * promoted.
-   */
-  public static Optional<ReplicaReport> report(@Nullable TableAddress source, TableAddress target) {
-    return new TableHandle(target).look().map(table -> report(source, table));
+  public static boolean isOrWasReplica(Table table) {
+    return Promotion.of(table.properties()).isPresent() || Position.modeOf(table).isPresent();
   }
 
-  private static ReplicaReport report(@Nullable TableAddress source, Table target) {
+  /** The source is not read if it is null, or if the target was promoted. */
+  public static ReplicaReport report(@Nullable TableAddress source, Table target) {
     Optional<Promotion> promotion = Promotion.of(target.properties());
     if (promotion.isPresent()) {
       return new ReplicaReport(
