@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.testing.StockReader;
 import io.icewake.testing.TestTable;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
@@ -31,7 +33,9 @@ class WholeCatalogIT {
     Replications commands = new Replications(Lake.config(REST, hive));
     String primary = REST + "." + tree;
     String standby = hive + "." + tree;
-    namespaces(REST).createNamespace(namespace, Map.of("comment", "Shop", "team", "a"));
+    namespaces(REST)
+        .createNamespace(
+            namespace, new HashMap<>(Map.of("comment", "Shop", "team", "a", "gone", "soon")));
     TestTable orders = REST.create(tree + ".orders");
     orders.append(row(1, "eu", "a"));
     REST.create(tree + ".nested.deep");
@@ -49,7 +53,13 @@ class WholeCatalogIT {
         .renameTable(TableIdentifier.of(tree, "orders"), TableIdentifier.of(tree, "bought"));
     TestTable successor = REST.create(tree + ".orders");
     successor.append(row(2, "us", "b"));
-    commands.once(primary + ".**", standby, "--exclude=nested");
+    namespaces(REST).setProperties(namespace, new HashMap<>(Map.of("comment", "Store")));
+    String said = commands.once(primary + ".**", standby, "--exclude=nested").err();
+    // Only the newer metastore lets a comment be changed.
+    assertThat(said.contains("own value of comment"))
+        .isEqualTo(namespaces(hive).loadNamespaceMetadata(namespace).containsValue("Shop"));
+    assertThat(commands.once(primary + ".**", standby, "--exclude=nested").out())
+        .doesNotContain("updated");
     assertThat(hive.load(tree + ".bought").uuid()).isEqualTo(replica.uuid());
     assertThat(StockReader.rows(hive.load(tree + ".bought")))
         .isEqualTo(StockReader.rows(REST.load(tree + ".bought")));
@@ -59,12 +69,14 @@ class WholeCatalogIT {
     define(hive, sales, "select 3").withProperty("replace.drop-dialect.allowed", "true").replace();
     view(hive, sales).updateProperties().remove("replace.drop-dialect.allowed").commit();
     namespaces(hive).setProperties(namespace, Map.of("team", "b"));
+    namespaces(hive).removeProperties(namespace, Set.of("gone"));
     commands.once(standby + ".**", primary, "--exclude=orders,bought");
     assertThat(queries(view(REST, sales))).containsExactly("select 1", "select 2", "select 3");
     assertThat(view(REST, sales).properties()).containsOnlyKeys("icewake.synced");
     assertThat(namespaces(REST).loadNamespaceMetadata(namespace))
         .containsOnlyKeys("comment", "team", "location", "icewake.synced")
-        .containsEntry("team", "b");
+        .containsEntry("team", "b")
+        .containsEntry("comment", "Store");
 
     String copy = tree + "_copy";
     commands.once(standby + ".**", REST + "." + copy);

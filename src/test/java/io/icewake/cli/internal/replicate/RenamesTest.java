@@ -24,7 +24,6 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.junit.jupiter.api.AfterEach;
@@ -52,7 +51,7 @@ class RenamesTest {
     lake.once(0, "prod.**", "dr");
     Table before = lake.replica("shop.a");
     before.updateProperties().remove("icewake.source.table-uuid").commit();
-    Snapshot loaded = before.currentSnapshot();
+    String copied = TestTable.of(before).dataFiles().get(0).location();
     String folder = before.location();
     lake.prod.createNamespace(Namespace.of("archive"));
     lake.rename("shop.a", "archive.a");
@@ -66,7 +65,9 @@ class RenamesTest {
 
     lake.once(0, "prod.**", "dr");
     lake.assertReplicated("archive.a", "shop.a", "shop.c");
-    assertThat(lake.replica("archive.a").currentSnapshot()).isEqualTo(loaded);
+    assertThat(TestTable.of(lake.replica("archive.a")).dataFiles())
+        .extracting(file -> file.location())
+        .containsExactly(copied);
     assertThat(lake.replica("shop.a").location()).startsWith(folder + "-");
     assertThat(lake.dr.loadView(id("shop.b")).location())
         .startsWith(lake.replica("shop.c").location() + "-");

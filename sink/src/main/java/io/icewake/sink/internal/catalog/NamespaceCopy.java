@@ -20,17 +20,21 @@ record NamespaceCopy(
       pass.warn(
           "The target has no place for the properties of some namespaces, so they are left out.");
     }
-    merge.warning(target.name()).ifPresent(line -> pass.listener().warned(source.name(), line));
+
     // A source without properties says nothing about those that the target has from elsewhere.
     boolean updates =
         keepsProperties
             && source.keepsProperties()
             && (merge.changes() || !merge.next().seen().equals(merge.base().seen()));
-    if ((exists && !updates) || !pass.mayWrite(path)) {
-      return;
+    if ((!exists || updates) && pass.mayWrite(path)) {
+      apply(merge, exists, updates);
     }
+    merge.warning(target.name()).ifPresent(line -> pass.listener().warned(source.name(), line));
+  }
+
+  private void apply(PropertyMerge merge, boolean exists, boolean updates) {
     if (pass.writes()) {
-      target.create();
+      target.create(merge.set());
       if (updates && target instanceof CatalogNamespace namespace) {
         write(namespace, merge);
       }
@@ -54,6 +58,7 @@ record NamespaceCopy(
           if (!merge.set().isEmpty()) {
             namespaces.setProperties(namespace, merge.set());
           }
+          merge.checkAgainst(namespaces.loadNamespaceMetadata(namespace));
           return namespaces.setProperties(namespace, merge.next().asProperties());
         });
   }

@@ -139,6 +139,9 @@ public final class Placements {
             namesake.name(), flaw.get());
       }
       targets.requireAnswers(other -> !listed.contains(other) && mayMove(other));
+      if (done != null) {
+        to.prepare(path.parent());
+      }
       return found.isPresent() ? displace(path, source, since, done) : anew(path, source, since);
     }
   }

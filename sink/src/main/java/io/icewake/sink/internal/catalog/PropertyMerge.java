@@ -2,12 +2,15 @@ package io.icewake.sink.internal.catalog;
 
 import io.icewake.source.internal.base.Secrets;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries the properties of a view or a namespace that have changed on the source alone.
@@ -22,6 +25,11 @@ record PropertyMerge(
     Map<String, String> set,
     Set<String> removed,
     Set<String> conflicts) {
+
+  /** Begins the name in a mark of a value that the target was given, and did not take. */
+  private static final String IGNORED = "icewake.ignored.";
+
+  private static final String GONE = "\0";
 
   /** Names of locations, as for tables, and what catalogs add by themselves. */
   private static final Pattern LOCAL_NAME =
@@ -44,30 +52,39 @@ record PropertyMerge(
     boolean cameFromTarget = reverse.origin().equals(SyncMark.hash(targetId));
     SyncMark base = cameFromTarget && reverse.generation() > own.generation() ? reverse : own;
 
-    Map<String, String> carried = new TreeMap<>(source);
-    carried.entrySet().removeIf(entry -> !isCarried(entry.getKey(), entry.getValue()));
-    Map<String, String> set = new TreeMap<>();
-    Set<String> conflicts = new TreeSet<>();
-    Map<String, String> seen = new HashMap<>();
-    carried.forEach(
+    // Iceberg's REST client asks for null, at which sorted and immutable collections throw.
+    PropertyMerge merge =
+        new PropertyMerge(
+            base,
+            new SyncMark(base.generation() + 1, SyncMark.hash(sourceId), new HashMap<>()),
+            new HashMap<>(),
+            new HashSet<>(),
+            new TreeSet<>());
+    Map<String, String> carried = carried(source);
+    carried.forEach((name, value) -> merge.decide(name, value, target.get(name)));
+    target.forEach(
         (name, value) -> {
-          String agreed = SyncMark.hash(value);
-          if (!value.equals(target.get(name)) && !base.saw(name, value)) {
-            if (base.saw(name, target.get(name))) {
-              set.put(name, value);
-            } else {
-              conflicts.add(name);
-              agreed = base.seen().get(SyncMark.hash(name));
-            }
-          }
-          if (agreed != null) {
-            seen.put(SyncMark.hash(name), agreed);
+          if (!carried.containsKey(name) && base.saw(name, value)) {
+            merge.decide(name, null, value);
           }
         });
-    Set<String> removed = new TreeSet<>(target.keySet());
-    removed.removeIf(name -> carried.containsKey(name) || !base.saw(name, target.get(name)));
-    SyncMark next = new SyncMark(base.generation() + 1, SyncMark.hash(sourceId), seen);
-    return new PropertyMerge(base, next, set, removed, conflicts);
+    return merge;
+  }
+
+  static Map<String, String> carried(Map<String, String> source) {
+    Map<String, String> carried = new HashMap<>(source);
+    carried.entrySet().removeIf(entry -> !isCarried(entry.getKey(), entry.getValue()));
+    return carried;
+  }
+
+  /**
+   * Notes what the target has not taken of the write. An older Hive ignores a new comment, whose
+   * old value a failback must not take for a change, and which no poll should write again.
+   */
+  void checkAgainst(Map<String, String> written) {
+    Stream.concat(set.keySet().stream(), removed.stream())
+        .filter(name -> !Objects.equals(set.get(name), written.get(name)))
+        .forEach(name -> ignored(name, set.get(name)));
   }
 
   /** Whether a property changes. */
@@ -88,6 +105,37 @@ record PropertyMerge(
         : Optional.of(
             "%s has its own value of %s, which stays. Give it the source's value to follow again."
                 .formatted(target, String.join(", ", conflicts)));
+  }
+
+  private void decide(String name, @Nullable String wanted, @Nullable String present) {
+    if (Objects.equals(wanted, present) || base.saw(name, wanted)) {
+      agree(name, wanted);
+    } else if (base.saw(IGNORED + name, Objects.requireNonNullElse(wanted, GONE))) {
+      ignored(name, wanted);
+    } else if (!base.saw(name, present)) {
+      disagree(name);
+    } else if (wanted == null) {
+      removed.add(name);
+    } else {
+      set.put(name, wanted);
+      agree(name, wanted);
+    }
+  }
+
+  private void agree(String name, @Nullable String value) {
+    if (value != null) {
+      next.seen().put(SyncMark.hash(name), SyncMark.hash(value));
+    }
+  }
+
+  private void disagree(String name) {
+    conflicts.add(name);
+    next.seen().compute(SyncMark.hash(name), (key, unused) -> base.seen().get(key));
+  }
+
+  private void ignored(String name, @Nullable String wanted) {
+    disagree(name);
+    agree(IGNORED + name, Objects.requireNonNullElse(wanted, GONE));
   }
 
   private static boolean isCarried(String name, String value) {

@@ -5,21 +5,26 @@ import io.icewake.sink.internal.table.NamespaceAddress;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.table.Locations;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.iceberg.util.LocationUtil;
 
 /** The target of a pattern: its tables, and what its catalog lets be done to them. */
 final class TargetTree {
   private final NamespaceAddress root;
+  private final NamespaceAddress source;
   private final boolean isTree;
+  private final Set<TreePath> prepared = new HashSet<>();
   private final Census census;
   private boolean renamesRejected;
 
   TargetTree(PatternScope from, NamespaceAddress root) {
     this.root = root;
+    this.source = from.root();
     this.isTree = from.isTree();
     this.census = new Census(from.allOf(root), TableIdentity::isReplica);
   }
@@ -52,6 +57,24 @@ final class TargetTree {
     }
   }
 
+  /**
+   * Creates a namespace of a tree before a table would create it bare, since an older Hive takes a
+   * comment only then.
+   */
+  void prepare(TreePath namespace) {
+    if (!isTree || root.isLocatedByName() || prepared.contains(namespace)) {
+      return;
+    }
+    NamespaceAddress target = namespace.namespaceIn(root);
+    if (!target.exists()) {
+      if (!namespace.isRoot()) {
+        prepare(namespace.parent());
+      }
+      target.create(PropertyMerge.carried(namespace.namespaceIn(source).properties()));
+    }
+    prepared.add(namespace);
+  }
+
   boolean canRename() {
     return !renamesRejected && !root.isLocatedByName();
   }
@@ -59,6 +82,7 @@ final class TargetTree {
   /** False if the catalog turns out to rename nothing. */
   boolean rename(List<RenamePlan.Move> moves, Consumer<Placement.Rename> done) {
     for (RenamePlan.Move move : moves) {
+      prepare(move.to().parent());
       CatalogNamespace from = inCatalog(move.from()).orElseThrow();
       if (!from.rename(move.from().last(), inCatalog(move.to()).orElseThrow(), move.to().last())) {
         renamesRejected = true;

@@ -4,6 +4,7 @@ import io.icewake.source.internal.base.Hold;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.table.CatalogService;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -74,10 +75,12 @@ public final class CatalogNamespace implements NamespaceAddress {
   }
 
   @Override
-  public void create() {
+  public void create(Map<String, String> properties) {
+    // Iceberg's REST client asks the map for null, at which an immutable one throws.
+    Map<String, String> kept = new HashMap<>(keepsProperties() ? properties : Map.of());
     call(
         (open, namespace) -> {
-          createIn(open, namespace);
+          createIn(open, namespace, kept);
           return true;
         });
   }
@@ -135,7 +138,7 @@ public final class CatalogNamespace implements NamespaceAddress {
 
   /** Renames a table, and creates its new namespace if need be. False if the catalog cannot. */
   public boolean rename(String table, CatalogNamespace into, String name) {
-    into.create();
+    into.create(Map.of());
     return catalog.call(
         open -> {
           try {
@@ -167,13 +170,16 @@ public final class CatalogNamespace implements NamespaceAddress {
     }
   }
 
-  private void createIn(Catalog open, Namespace namespace) {
+  private void createIn(Catalog open, Namespace namespace, Map<String, String> properties) {
     if (CatalogShapes.exists(open, namespace)) {
       return;
     }
-    createIn(open, Namespace.of(Arrays.copyOf(namespace.levels(), namespace.length() - 1)));
+    createIn(
+        open,
+        Namespace.of(Arrays.copyOf(namespace.levels(), namespace.length() - 1)),
+        new HashMap<>());
     try {
-      ((SupportsNamespaces) open).createNamespace(namespace);
+      ((SupportsNamespaces) open).createNamespace(namespace, properties);
     } catch (RuntimeException failure) {
       if (String.valueOf(failure.getMessage()).startsWith("Warehouse location is not set")) {
         throw new Refusal(

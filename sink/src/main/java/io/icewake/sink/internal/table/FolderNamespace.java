@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.hadoop.SerializableConfiguration;
 
@@ -48,7 +49,7 @@ record FolderNamespace(String location, SerializableConfiguration hadoop)
   }
 
   @Override
-  public void create() {
+  public void create(Map<String, String> properties) {
     try {
       if (!folder().fileSystem().mkdirs(new Path(location))) {
         throw new IOException("The file system made no folder");

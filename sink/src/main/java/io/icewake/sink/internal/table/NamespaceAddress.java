@@ -27,8 +27,8 @@ public interface NamespaceAddress extends Serializable {
 
   boolean exists();
 
-  /** Creates it and those above it, unless they exist. */
-  void create();
+  /** Creates it and those above it, unless they exist. It gets the properties if it keeps any. */
+  void create(Map<String, String> properties);
 
   /** Whether it is a folder, in which a table lies where its name says and cannot be renamed. */
   boolean isLocatedByName();
