@@ -13,11 +13,10 @@ import org.apache.iceberg.io.LocationProvider;
  * @param staged kept, since its catalog closes the store of a table that is collected
  * @param register takes the location of the metadata file
  */
-record DraftOperations(TableOperations staged, Consumer<String> register)
+record DraftOperations(TableOperations staged, TableMetadata current, Consumer<String> register)
     implements TableOperations {
-  @Override
-  public TableMetadata current() {
-    return staged.current();
+  DraftOperations(TableOperations staged, Consumer<String> register) {
+    this(staged, TableMetadata.buildFrom(staged.current()).discardChanges().build(), register);
   }
 
   @Override
