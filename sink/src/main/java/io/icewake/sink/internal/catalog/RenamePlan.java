@@ -48,8 +48,8 @@ final class RenamePlan {
     for (TreePath at = name; isTaken.test(at); ) {
       if (at.equals(replica)) {
         // The names go round, so one table has to step aside.
-        last = parked(replica);
-        moves.addFirst(new Move(replica, last));
+        last = parked(at);
+        moves.addFirst(new Move(at, last));
         break;
       }
       TreePath next = passed.add(at) ? destination.apply(at).orElse(null) : null;
