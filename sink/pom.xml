@@ -28,6 +28,13 @@
       <artifactId>jsqlparser</artifactId>
       <version>5.4</version>
     </dependency>
+    <!-- Iceberg's view classes carry these annotations, and javac warns if it lacks them. -->
+    <dependency>
+      <groupId>org.immutables</groupId>
+      <artifactId>value-annotations</artifactId>
+      <version>2.11.6</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.avro</groupId>
       <artifactId>avro</artifactId>

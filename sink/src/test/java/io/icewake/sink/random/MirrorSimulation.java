@@ -38,7 +38,10 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.BiPredicate;
 import java.util.stream.Stream;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
@@ -120,8 +123,32 @@ final class MirrorSimulation implements AutoCloseable {
       failOver(standby, primary, false);
       follow(2);
     } catch (RuntimeException | AssertionError e) {
-      throw new AssertionError(e + "\n" + history, e);
+      if (!(e instanceof Refusal && hasMadeAnOldLayoutAgain())) {
+        throw new AssertionError(e + "\n" + history, e);
+      }
+      assertThat(e).hasMessageContaining("cannot give its schemas, specs and sort orders the ids");
     }
+  }
+
+  /** A REST catalog gives a schema or spec the id of an equal one that the mirror still has. */
+  private boolean hasMadeAnOldLayoutAgain() {
+    Table source = primary.table();
+    Table mirror = standby.table();
+    return standby.isRest
+        && (hasTwin(source.schemas(), mirror.schemas(), Schema::sameSchema)
+            || hasTwin(source.specs(), mirror.specs(), PartitionSpec::compatibleWith));
+  }
+
+  private static <T> boolean hasTwin(
+      Map<Integer, T> source, Map<Integer, T> mirror, BiPredicate<T, T> alike) {
+    return source.entrySet().stream()
+        .anyMatch(
+            each ->
+                mirror.entrySet().stream()
+                    .anyMatch(
+                        old ->
+                            old.getKey().equals(each.getKey())
+                                != alike.test(old.getValue(), each.getValue())));
   }
 
   private void follow(int rounds) {
@@ -306,7 +333,8 @@ final class MirrorSimulation implements AutoCloseable {
     if (!keepsMore) {
       assertThat(Mirrors.facts(mirror)).isEqualTo(Mirrors.facts(source));
     }
-    if (!to.isRest) {
+    boolean wasRegistered = Mirrors.metadata(mirror).previousFiles().isEmpty();
+    if (!to.isRest || wasRegistered) {
       assertThat(
               mirror
                   .history()

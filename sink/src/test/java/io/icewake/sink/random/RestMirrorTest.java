@@ -69,7 +69,7 @@ class RestMirrorTest implements ReplicaListener {
     boolean registers = service == LocalRest.Service.COMPLETE;
     assertThat(mirror.history().equals(source.table().history())).isEqualTo(registers);
     assertThat(warnings.get(warnings.size() - 1))
-        .contains(registers ? "after its first load" : "replayed");
+        .contains(registers ? "After a first load" : "replayed");
   }
 
   @Test

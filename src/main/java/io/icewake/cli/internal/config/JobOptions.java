@@ -19,7 +19,7 @@ public final class JobOptions {
       OptionDef.of(
           "exclude",
           OptionType.names("GLOB"),
-          "Leave these tables out of a pattern, as in 'tmp_*,audit'.");
+          "Leave these tables, or under ** these paths, out of a pattern, as in 'tmp_*,audit'.");
   public static final OptionDef<Boolean> DRY_RUN =
       OptionDef.of(
           "dry-run",

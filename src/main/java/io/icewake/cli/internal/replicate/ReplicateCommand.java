@@ -2,6 +2,7 @@ package io.icewake.cli.internal.replicate;
 
 import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_COMMITS;
 import static io.icewake.sink.internal.options.ReplicaOptions.COMPACT_INTERVAL;
+import static io.icewake.sink.internal.options.ReplicaOptions.KEEP_DIVERGED_AS;
 import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 
 import io.icewake.cli.internal.config.Config;
@@ -9,9 +10,11 @@ import io.icewake.cli.internal.config.ConfigFileFlag;
 import io.icewake.cli.internal.config.JobOptions;
 import io.icewake.cli.internal.config.ListedReplication;
 import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.replica.Rescue;
 import io.icewake.sink.internal.replica.TargetKinds;
 import io.icewake.sink.internal.schedule.Preflight;
 import io.icewake.sink.internal.schedule.ReplicationSpec;
+import io.icewake.sink.internal.schedule.TableSelection;
 import io.icewake.source.internal.base.OptionDef;
 import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;
@@ -125,6 +128,15 @@ public final class ReplicateCommand implements Callable<Integer> {
             MODE.as(uncompacted.get()), option);
       }
     }
-    return new ReplicationSpec(TableNames.resolve(asked, config), options);
+    TableSelection tables = TableNames.resolve(asked, config);
+    Optional<String> rescue = options.get(KEEP_DIVERGED_AS);
+    if (rescue.isPresent()
+        && (!(tables instanceof TableSelection.One) || config.pattern(rescue.get()).isPresent())) {
+      throw new Refusal(
+          "Cannot use %s with a pattern: fail each diverged table back on its own, with a name of its own",
+          KEEP_DIVERGED_AS);
+    }
+    return new ReplicationSpec(
+        tables, options.with(Rescue.TABLE, rescue.map(config::table).orElse(null)));
   }
 }

@@ -1,6 +1,6 @@
 package io.icewake.sink.internal.catalog;
 
-import io.icewake.source.internal.base.Secrets;
+import io.icewake.sink.internal.kind.CarriedProperties;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -31,16 +31,12 @@ record PropertyMerge(
 
   private static final String GONE = "\0";
 
-  /** Names of locations, as for tables, and what catalogs add by themselves. */
-  private static final Pattern LOCAL_NAME =
+  /** What catalogs add to a namespace or a view by themselves. */
+  private static final Pattern OF_THE_CATALOG =
       Pattern.compile(
-          "location|path|endpoint|\\bur[il]s?\\b"
-              + "|^(icewake|encryption|gc|commit\\.retry|nessie|polaris|iceberg\\.catalog|hive\\.metastore)\\b"
+          "^(polaris|hive\\.metastore)\\b"
               + "|^(exists|(created|updated|modified)[_-]?(at|by)|(namespace|catalog|owner_?account)[_-]?id|transient_lastDdlTime)$",
           Pattern.CASE_INSENSITIVE);
-
-  private static final Pattern LOCAL_VALUE =
-      Pattern.compile("://|^/|^(file|jdbc|arn):", Pattern.CASE_INSENSITIVE);
 
   /**
    * @param sourceId tells the source from others of its kind, and {@code targetId} the target
@@ -139,8 +135,6 @@ record PropertyMerge(
   }
 
   private static boolean isCarried(String name, String value) {
-    return !Secrets.mayBeSecret(name, value)
-        && !LOCAL_NAME.matcher(name).find()
-        && !LOCAL_VALUE.matcher(value).find();
+    return CarriedProperties.isPortable(name, value) && !OF_THE_CATALOG.matcher(name).find();
   }
 }

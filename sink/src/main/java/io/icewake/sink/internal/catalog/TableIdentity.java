@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.catalog;
 
+import io.icewake.sink.internal.commit.Promotion;
 import io.icewake.sink.internal.kind.Position;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableHandle;
@@ -17,9 +18,6 @@ import org.jspecify.annotations.Nullable;
  */
 record TableIdentity(
     String uuid, @Nullable String replicaOf, @Nullable String promotedFrom, String location) {
-  private static final String SOURCE_UUID = "icewake.source.table-uuid";
-  private static final String PROMOTED_FROM = "icewake.promoted.source-uuid";
-
   /** What a table of the target is to a table of the source. */
   enum Kinship {
     NONE,
@@ -38,16 +36,12 @@ record TableIdentity(
     } catch (NoSuchTableException e) {
       return Optional.empty();
     }
-    String source = table.properties().get(SOURCE_UUID);
-    if (source == null) {
-      // The table's owner may have removed the property.
-      source = Position.find(table).map(found -> found.marker().sourceUuid()).orElse(null);
-    }
+    Optional<Promotion> promotion = Promotion.of(table.properties());
     return Optional.of(
         new TableIdentity(
             Objects.requireNonNullElse(TableHandle.metadata(table).uuid(), ""),
-            source,
-            table.properties().get(PROMOTED_FROM),
+            promotion.isPresent() ? null : Position.followedBy(table).orElse(null),
+            promotion.map(Promotion::sourceUuid).orElse(null),
             table.location()));
   }
 
@@ -68,6 +62,6 @@ record TableIdentity(
   }
 
   boolean isReplica() {
-    return replicaOf != null && promotedFrom == null;
+    return replicaOf != null;
   }
 }

@@ -1,48 +1,41 @@
 package io.icewake.sink.internal.catalog;
 
-import java.lang.reflect.InvocationTargetException;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Callable;
-import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.commons.lang3.reflect.MethodUtils;
+import java.util.function.UnaryOperator;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.view.BaseView;
 import org.apache.iceberg.view.BaseViewOperations;
 import org.apache.iceberg.view.View;
+import org.apache.iceberg.view.ViewMetadata;
+import org.apache.iceberg.view.ViewMetadataParser;
+import org.apache.iceberg.view.ViewOperations;
 import org.apache.iceberg.view.ViewVersion;
 
-/**
- * One commit on a view, against the metadata that it was loaded with. Iceberg's {@code
- * ViewMetadata} is public, but is called by name: it has annotations that javac lacks, and warns
- * of.
- */
+/** One commit on a view, against the metadata that it was loaded with. */
 final class ViewEdit {
-  private static final String METADATA = "org.apache.iceberg.view.ViewMetadata";
+  private final ViewOperations view;
+  private final ViewMetadata base;
+  private final ViewMetadata.Builder builder;
 
-  private final View view;
-  private final Object base;
-  private final Object builder;
-
-  private ViewEdit(View view, Object base, Object start) {
-    this.view = view;
-    this.base = base;
-    this.builder = callStatic(METADATA, "buildFrom", start);
+  private ViewEdit(View view, UnaryOperator<ViewMetadata> start) {
+    this.view = operations(view);
+    this.base = this.view.current();
+    this.builder = ViewMetadata.buildFrom(start.apply(base));
   }
 
   static ViewEdit of(View view) {
-    Object base = metadata(view);
-    return new ViewEdit(view, base, base);
+    return new ViewEdit(view, base -> base);
   }
 
   /** Begins with all of the source's metadata, but for the uuid and the location. */
   static ViewEdit copyOf(View source, View target) {
     // Only the text lets a uuid be replaced. It is the first field.
     String json =
-        ((String) callStatic(METADATA + "Parser", "toJson", metadata(source)))
+        ViewMetadataParser.toJson(operations(source).current())
             .replaceFirst("(?i)" + source.uuid(), target.uuid().toString());
-    ViewEdit edit =
-        new ViewEdit(target, metadata(target), callStatic(METADATA + "Parser", "fromJson", json));
-    call(edit.builder, "setLocation", target.location());
+    ViewEdit edit = new ViewEdit(target, base -> ViewMetadataParser.fromJson(json));
+    edit.builder.setLocation(target.location());
     return edit;
   }
 
@@ -52,43 +45,20 @@ final class ViewEdit {
   }
 
   ViewEdit current(ViewVersion version, Schema schema) {
-    call(builder, "setCurrentVersion", version, schema);
+    builder.setCurrentVersion(version, schema);
     return this;
   }
 
   ViewEdit properties(Map<String, String> set, Set<String> removed) {
-    call(builder, "removeProperties", removed);
-    call(builder, "setProperties", set);
+    builder.removeProperties(removed).setProperties(set);
     return this;
   }
 
   void commit() {
-    call(operations(view), "commit", base, call(builder, "build"));
+    view.commit(base, builder.build());
   }
 
-  private static Object operations(View view) {
-    return call(view, "operations");
-  }
-
-  private static Object metadata(View view) {
-    return call(operations(view), "current");
-  }
-
-  private static Object call(Object target, String method, Object... arguments) {
-    return unwrapping(() -> MethodUtils.invokeMethod(target, method, arguments));
-  }
-
-  private static Object callStatic(String type, String method, Object argument) {
-    return unwrapping(() -> MethodUtils.invokeStaticMethod(Class.forName(type), method, argument));
-  }
-
-  private static Object unwrapping(Callable<Object> call) {
-    try {
-      return call.call();
-    } catch (InvocationTargetException e) {
-      return ExceptionUtils.rethrow(e.getTargetException());
-    } catch (Exception e) {
-      throw new IllegalStateException("Cannot call Iceberg's view metadata", e);
-    }
+  private static ViewOperations operations(View view) {
+    return ((BaseView) view).operations();
   }
 }

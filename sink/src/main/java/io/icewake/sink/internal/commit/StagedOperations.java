@@ -4,11 +4,9 @@ import io.icewake.source.internal.file.CheckedFileIO;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
-import org.apache.iceberg.common.DynMethods;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 import org.jspecify.annotations.Nullable;
@@ -30,14 +28,6 @@ public final class StagedOperations implements TableOperations {
   StagedOperations(TableMetadata metadata, TableOperations storage) {
     this.metadata = metadata;
     this.storage = storage.temp(metadata);
-  }
-
-  /** By name, as the overload for views has annotations that javac lacks, and warns of. */
-  public static void apply(MetadataUpdate update, TableMetadata.Builder builder) {
-    DynMethods.builder("applyTo")
-        .impl(MetadataUpdate.class, TableMetadata.Builder.class)
-        .build(update)
-        .invoke(builder);
   }
 
   public Table table() {

@@ -73,6 +73,13 @@ public final class CarriedProperties {
     return after;
   }
 
+  /** Whether it is no secret, no location, and not about the place that it was set in. */
+  public static boolean isPortable(String name, String value) {
+    return !Secrets.mayBeSecret(name, value)
+        && !LOCAL_NAME.matcher(name).find()
+        && !LOCAL_VALUE.matcher(value).find();
+  }
+
   /** Whether a target has the property's value from its source. */
   public static boolean isFromSource(Map<String, String> target, String name) {
     return seen(target).contains(hash(name, target.getOrDefault(name, "")));
@@ -85,9 +92,7 @@ public final class CarriedProperties {
   private static boolean isCarried(
       String name, String value, TableMetadata source, String location, Schema columns) {
     return !TableProperties.RESERVED_PROPERTIES.contains(name)
-        && !Secrets.mayBeSecret(name, value)
-        && !LOCAL_NAME.matcher(name).find()
-        && !LOCAL_VALUE.matcher(value).find()
+        && isPortable(name, value)
         && !(name.startsWith("history.expire.") && CatalogService.isInS3Tables(location))
         && WriteSettings.suit(name, source.properties(), columns);
   }

@@ -2,6 +2,7 @@ package io.icewake.sink.internal.kind;
 
 import io.icewake.sink.internal.commit.Holding;
 import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.sink.internal.table.TableHandle;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.Snapshots;
@@ -81,8 +82,8 @@ public record Position(Marker marker, Snapshot carrier, List<Snapshot> since) {
     String replicated = followedBy(target).orElse(null);
     if (replicated != null && !replicated.equals(NO_UUID) && !replicated.equals(uuid(source))) {
       throw new Refusal(
-          "%s is a replica of another table (uuid %s) than %s (uuid %s). If the source was dropped and created again, the replica may be all that is left of the old table. Keep it: choose another target, or rename it in its catalog",
-          target.name(), replicated, source.name(), uuid(source));
+          "%s is a replica of another table (uuid %s) than %s (uuid %s). If the source was dropped and created again, the replica may be all that is left of the old table. Keep it: choose another target, or rename it in its catalog and give the new one its own %s",
+          target.name(), replicated, source.name(), uuid(source), ReplicaOptions.TARGET_LOCATION);
     }
   }
 

@@ -18,7 +18,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
@@ -29,8 +28,8 @@ import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.io.FileIO;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -41,6 +40,8 @@ import org.slf4j.LoggerFactory;
  * @param rewinds whether the target has snapshots that must go before the source's can come
  */
 record HistoryReplay(WantedHistory wanted, FileIO sourceStore, FileIO store, boolean rewinds) {
+  private static final Logger LOG = LoggerFactory.getLogger(HistoryReplay.class);
+
   /** Iceberg refuses an entry of the log that is over a minute older than the one before. */
   private static final long LOG_SLACK_MILLIS = 59_000;
 
@@ -83,19 +84,16 @@ record HistoryReplay(WantedHistory wanted, FileIO sourceStore, FileIO store, boo
         .allMatch(ref -> ids.contains(ref.snapshotId()))) {
       return Optional.of("add a snapshot whose sequence number or row ids it has passed");
     }
+    String numbering = "give its schemas, specs and sort orders the ids of the source's";
     try {
       TableMetadata.Builder updates =
           TableMetadata.buildFrom(base).upgradeFormatVersion(source.formatVersion());
       new LayoutReplay(source, base, updates).apply();
-      TableMetadata layout = updates.build();
-      return hasLayout(layout)
-          ? Optional.empty()
-          : Optional.of("give its schemas, specs and sort orders the ids of the source's");
-    } catch (ValidationException | IllegalArgumentException | IllegalStateException e) {
-      return Optional.of(
-          "give it the schemas, specs and sort orders of the source ("
-              + StringUtils.abbreviate(StringUtils.normalizeSpace(e.getMessage()), 200)
-              + ")");
+      return Optional.of(numbering).filter(unused -> !hasLayout(updates.build()));
+    } catch (RuntimeException e) {
+      // The builder is the catalog's too, and has many ways to reject an id that it did not give.
+      LOG.debug("Cannot replay the layout", e);
+      return Optional.of(numbering);
     }
   }
 
@@ -293,8 +291,7 @@ record HistoryReplay(WantedHistory wanted, FileIO sourceStore, FileIO store, boo
       try {
         target.commit(base, updates.build(base.refs(), TableMetadata::properties));
       } catch (RuntimeException e) {
-        LoggerFactory.getLogger(HistoryReplay.class)
-            .debug("Cannot drop unused schemas and specs", e);
+        LOG.debug("Cannot drop unused schemas and specs", e);
       }
     }
   }

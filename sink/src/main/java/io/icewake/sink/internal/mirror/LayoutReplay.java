@@ -1,6 +1,5 @@
 package io.icewake.sink.internal.mirror;
 
-import io.icewake.sink.internal.commit.StagedOperations;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -61,8 +60,8 @@ final class LayoutReplay {
   }
 
   static void remove(TableMetadata.Builder updates, Set<Integer> schemaIds, Set<Integer> specIds) {
-    StagedOperations.apply(new MetadataUpdate.RemoveSchemas(schemaIds), updates);
-    StagedOperations.apply(new MetadataUpdate.RemovePartitionSpecs(specIds), updates);
+    new MetadataUpdate.RemoveSchemas(schemaIds).applyTo(updates);
+    new MetadataUpdate.RemovePartitionSpecs(specIds).applyTo(updates);
   }
 
   void apply() {

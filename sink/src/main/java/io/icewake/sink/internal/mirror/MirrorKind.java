@@ -165,11 +165,8 @@ public final class MirrorKind implements TargetKind {
         ? List.of()
         : List.of(
             Phrase.of(
-                "%s is in a REST catalog, which keeps the snapshot log itself. Time travel by timestamp is approximate around the rollbacks and staged commits %s. Ids, branches and tags are exact.",
-                target.name(),
-                tables.style() == CommitStyle.UPDATES && MirrorMarker.of(target).isEmpty()
-                    ? "of its whole history, which is replayed and not registered"
-                    : "that come after its first load"));
+                "%s is in a REST catalog, which keeps the snapshot log itself. After a first load, time travel by timestamp is approximate around rollbacks and staged commits. Ids, branches and tags are exact.",
+                target.name()));
   }
 
   private static void checkOptions(Options options) {

@@ -243,6 +243,15 @@ final class MirrorPair implements Standing {
               tables.options().get(KEEP_DIVERGED_AS).orElseThrow(),
               succession.divergence().get().describe()));
     }
+    if (target != null
+        && tables.style() == CommitStyle.UPDATES
+        && succession.marker().isEmpty()
+        && !succession.isFailback()) {
+      lines.add(
+          Phrase.of(
+              "%s could not be registered with its history. That is replayed, so its whole snapshot log is approximate.",
+              target.name()));
+    }
     if (target != null && !leftOut.isEmpty()) {
       lines.add(
           Phrase.of(

@@ -23,6 +23,10 @@ public enum Mode {
     return verb;
   }
 
+  public boolean isAsked(Options options) {
+    return asked(options).equals(Optional.of(this));
+  }
+
   /** The mode that the user named, unless that is {@code auto}. */
   public static Optional<Mode> asked(Options options) {
     return options.get(ReplicaOptions.MODE).flatMap(Mode::named);

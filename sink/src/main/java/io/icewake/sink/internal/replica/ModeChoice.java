@@ -45,7 +45,7 @@ record ModeChoice(Mode mode, Phrase reason) {
   /** Refuses a table that this source may not write to, whatever the mode. */
   private static Optional<Mode> modeOfReplica(Options options, Table source, Table target) {
     if (TargetChecks.isFailback(source, target)) {
-      if (!asksForMirror(options)) {
+      if (!Mode.MIRROR.isAsked(options)) {
         throw new Refusal(
             "%s was promoted from %s, which is not its replica. To fail back, give %s",
             source.name(), target.name(), MODE.as(Mode.MIRROR));
@@ -55,10 +55,6 @@ record ModeChoice(Mode mode, Phrase reason) {
     Promotion.fence(target);
     Position.checkSource(source, target);
     return Position.modeOf(target);
-  }
-
-  static boolean asksForMirror(Options options) {
-    return Mode.asked(options).equals(Optional.of(Mode.MIRROR));
   }
 
   private static ModeChoice automatic(Options options, Optional<Mode> made, boolean targetExists) {

@@ -275,7 +275,7 @@ public final class Replicator implements AutoCloseable {
           target.name());
     }
     // Only a failback writes to a promoted table. Any other job ends without asking a lost source.
-    if (following || !ModeChoice.asksForMirror(options)) {
+    if (following || !Mode.MIRROR.isAsked(options)) {
       replica.ifPresent(Promotion::fence);
     }
     following = replica.filter(table -> Promotion.of(table.properties()).isEmpty()).isPresent();

@@ -1,6 +1,5 @@
 package io.icewake.sink.internal.replica;
 
-import io.icewake.sink.internal.commit.StagedOperations;
 import io.icewake.sink.internal.kind.Layout;
 import io.icewake.sink.internal.kind.Standing;
 import io.icewake.sink.internal.table.TableHandle;
@@ -62,7 +61,7 @@ final class TargetCreation {
   /** Readers look up dropped columns in old schemas. No snapshot names this one, so it may stay. */
   static void dropMisnumberedSchema(TableOperations target, TableMetadata base) {
     TableMetadata.Builder without = TableMetadata.buildFrom(base);
-    StagedOperations.apply(new MetadataUpdate.RemoveSchemas(Set.of(FIRST_SCHEMA)), without);
+    new MetadataUpdate.RemoveSchemas(Set.of(FIRST_SCHEMA)).applyTo(without);
     try {
       target.commit(base, without.build());
     } catch (RuntimeException e) {

@@ -4,7 +4,7 @@ import io.icewake.sink.internal.catalog.PatternScope;
 import io.icewake.sink.internal.catalog.Placements;
 import io.icewake.sink.internal.catalog.TreeListener;
 import io.icewake.sink.internal.catalog.TreePass;
-import io.icewake.sink.internal.options.ReplicaOptions;
+import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.table.CatalogNamespace;
 import io.icewake.source.internal.base.Refusal;
 import java.util.List;
@@ -24,7 +24,7 @@ final class PatternRun {
         new Placements(
             scope,
             pattern.to(),
-            spec.options().get(ReplicaOptions.MODE).filter("mirror"::equals).isPresent(),
+            Mode.MIRROR.isAsked(spec.options()),
             target -> job.stream().anyMatch(other -> writesInstead(other.tables(), target)));
   }
 

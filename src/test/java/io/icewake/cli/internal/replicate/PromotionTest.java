@@ -1,0 +1,137 @@
+package io.icewake.cli.internal.replicate;
+
+import static io.icewake.cli.Invocation.exits;
+import static io.icewake.testing.Rows.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.icewake.testing.Mirrors;
+import io.icewake.testing.Rows;
+import io.icewake.testing.TestTable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.iceberg.TableProperties;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PromotionTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mirror", "files", "rows"})
+  void needsNoSourceCanBeRepeatedAndFencesTheOldJob(String mode) throws Exception {
+    TestTable source = TestTable.at(folder.resolve("source")).create();
+    long head = source.append(row(1, "eu", "a")).snapshotId();
+    Path target = folder.resolve("target");
+    Object[] job = {"replicate", source.location(), target, "--once", "--mode=" + mode};
+    exits(0, job);
+    Path away = Files.move(folder.resolve("source"), folder.resolve("away"));
+
+    assertThat(exits(0, "status", target, "--json", "--max-lag=1h").out())
+        .contains("\"position\":\"" + head, "\"head\":null", "\"state\":\"following\"");
+    exits(1, "status", target, "--max-lag=1ms");
+    assertThat(exits(0, "promote", target, "--dry-run").out())
+        .contains("would be promoted", "snapshot " + head);
+    assertThat(exits(0, "promote", target).out())
+        .startsWith("Promoted")
+        .contains("snapshot " + head);
+    assertThat(exits(0, "promote", target).out()).contains("already", "snapshot " + head);
+    assertThat(exits(0, "status", target).out()).contains("promoted", "snapshot " + head);
+
+    TestTable standby = TestTable.load(target);
+    assertThat(standby.table().properties())
+        .doesNotContainKeys(TableProperties.MAX_SNAPSHOT_AGE_MS, "icewake.mode");
+    standby.append(row(2, "eu", "b"));
+    Files.move(away, folder.resolve("source"));
+    assertThat(exits(2, ArrayUtils.add(job, "--resync")).err())
+        .contains("was promoted")
+        .hasLineCount(1);
+    assertThat(standby.rows()).isEqualTo(Rows.of(row(1, "eu", "a"), row(2, "eu", "b")));
+
+    assertThat(exits(2, "replicate", target, source.location(), "--once").err())
+        .contains("--mode mirror");
+    Object[] failback = {"replicate", target, source.location(), "--once", "--mode=mirror"};
+    if (!mode.equals("mirror")) {
+      assertThat(exits(2, failback).err()).contains("never got", "snapshot " + head);
+    }
+    exits(0, ArrayUtils.add(failback, "--keep-diverged-as=" + folder.resolve("saved")));
+    Mirrors.assertExact(standby.table(), source.table());
+    assertThat(Files.exists(folder.resolve("saved"))).isEqualTo(!mode.equals("mirror"));
+  }
+
+  @Test
+  void theOldPrimaryKeepsAPropertyThatTheStandbyNeverSaw() throws Exception {
+    TestTable source = TestTable.at(folder.resolve("source")).create();
+    source
+        .table()
+        .updateProperties()
+        .set("late", "old")
+        .set("changed", "old")
+        .set("dropped", "old")
+        .commit();
+    Path target = folder.resolve("target");
+    exits(0, "replicate", source.location(), target, "--once", "--mode=mirror");
+    source.table().updateProperties().set("late", "new").commit();
+    exits(0, "promote", target);
+    TestTable.load(target)
+        .table()
+        .updateProperties()
+        .set("changed", "new")
+        .remove("dropped")
+        .commit();
+
+    exits(0, "replicate", target, source.location(), "--once", "--mode=mirror");
+
+    source.table().refresh();
+    assertThat(source.table().properties())
+        .containsAllEntriesOf(Map.of("late", "new", "changed", "new"))
+        .doesNotContainKeys("dropped", TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED);
+  }
+
+  @Test
+  void aWholeCatalogFailsOverAndBackWithARenameAndANewTable() throws Exception {
+    try (TwoCatalogs lakes = new TwoCatalogs(folder)) {
+      String config = "--config=" + lakes.config();
+      TestTable orders = lakes.table("shop.orders");
+      lakes.table("crm.eu.users");
+      lakes.once(0, "prod.**", "dr", "--mode=mirror");
+      orders.append(row(2, "eu", "late"));
+      lakes.table("shop.fresh");
+
+      assertThat(exits(1, "status", config, "prod.**", "dr", "--max-lag=1ms").out().lines())
+          .satisfiesExactlyInAnyOrder(
+              line -> assertThat(line).contains("users", "up to date"),
+              line -> assertThat(line).contains("fresh", "not replicated yet"),
+              line -> assertThat(line).contains("orders", "1 snapshot and", "over --max-lag"));
+      assertThat(exits(2, "verify", config, "prod.**", "dr", "--json").out())
+          .hasLineCount(3)
+          .contains("\"error\"", "\"equal\":true");
+      lakes.once(0, "prod.**", "dr", "--mode=mirror");
+      assertThat(exits(2, "promote", config, "prod.**").err()).contains("not the primary");
+      assertThat(exits(0, "promote", config, "dr.**").out()).hasLineCount(3);
+      lakes.once(2, "prod.**", "dr", "--mode=mirror");
+      lakes.dr.renameTable(TwoCatalogs.id("shop.orders"), TwoCatalogs.id("shop.sales"));
+      TestTable.of(lakes.dr.createTable(TwoCatalogs.id("shop.outage"), TestTable.SCHEMA))
+          .append(row(3, "eu", "new"));
+      assertThat(exits(0, "promote", config, "dr.**").out())
+          .contains("outage is no replica", "already");
+
+      assertThat(
+              lakes.once(2, "dr.**", "prod", "--mode=mirror", "--keep-diverged-as=prod.a.b").err())
+          .contains("on its own");
+      lakes.once(0, "dr.**", "prod", "--mode=mirror");
+      assertThat(lakes.prod.loadTable(TwoCatalogs.id("shop.sales")).location())
+          .isEqualTo(orders.location());
+      exits(0, "promote", config, "prod.**");
+      lakes.once(0, "prod.**", "dr", "--mode=mirror");
+
+      assertThat(exits(0, "verify", config, "prod.**", "dr").out().lines())
+          .hasSize(4)
+          .allMatch(line -> line.startsWith("Equal: "));
+      lakes.assertReplicated("shop.sales", "shop.outage", "shop.fresh", "crm.eu.users");
+    }
+  }
+}
