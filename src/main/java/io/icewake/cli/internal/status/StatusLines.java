@@ -55,22 +55,25 @@ final class StatusLines extends ReplicaLines {
   private static ObjectNode json(NamedReplicas.Replica replica, ReplicaReport report) {
     Optional<ReplicaStatus> status = report.status();
     Holding holding = report.holding();
-    return object(replica)
-        .put("mode", report.mode())
-        .put("position", Objects.toString(holding.snapshotId(), null))
-        .put("head", status.map(ReplicaStatus::head).map(String::valueOf).orElse(null))
-        .put("snapshots_behind", status.map(ReplicaStatus::snapshotsBehind).orElse(null))
-        .put(
-            "lag_seconds",
-            status.map(known -> BigDecimal.valueOf(known.lag().toMillis(), 3)).orElse(null))
-        .put("position_expired", status.map(ReplicaStatus::positionExpired).orElse(null))
-        .put("target_changed", status.map(ReplicaStatus::targetChanged).orElse(null))
-        .put("state", report.promotion().isPresent() ? "promoted" : "following")
-        .put("position_time", Objects.toString(holding.snapshotTime(), null))
-        .put("synced_at", Objects.toString(holding.syncTime(), null))
-        .put(
-            "promoted_at",
-            report.promotion().map(promotion -> promotion.time().toString()).orElse(null));
+    ObjectNode json =
+        object(replica)
+            .put("mode", report.mode())
+            .put("position", Objects.toString(holding.snapshotId(), null))
+            .put("head", status.map(ReplicaStatus::head).map(String::valueOf).orElse(null))
+            .put("snapshots_behind", status.map(ReplicaStatus::snapshotsBehind).orElse(null))
+            .put(
+                "lag_seconds",
+                status.map(known -> BigDecimal.valueOf(known.lag().toMillis(), 3)).orElse(null))
+            .put("position_expired", status.map(ReplicaStatus::positionExpired).orElse(null))
+            .put("target_changed", status.map(ReplicaStatus::targetChanged).orElse(null));
+    return status.isPresent()
+        ? json
+        : json.put("state", report.promotion().isPresent() ? "promoted" : "following")
+            .put("position_time", Objects.toString(holding.snapshotTime(), null))
+            .put("synced_at", Objects.toString(holding.syncTime(), null))
+            .put(
+                "promoted_at",
+                report.promotion().map(promotion -> promotion.time().toString()).orElse(null));
   }
 
   private static String line(ReplicaReport report) {

@@ -5,11 +5,9 @@ import static io.icewake.cli.internal.replicate.TwoCatalogs.view;
 import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icewake.cli.Invocation;
 import io.icewake.cli.internal.config.Config;
 import io.icewake.cli.internal.config.ListedReplication;
-import io.icewake.sink.internal.catalog.PatternScope;
-import io.icewake.sink.internal.catalog.Placement;
-import io.icewake.sink.internal.catalog.Placements;
 import io.icewake.sink.internal.schedule.TableSelection;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.source.internal.base.Caller;
@@ -21,7 +19,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import org.apache.iceberg.Table;
@@ -144,12 +141,9 @@ class RenamesTest {
 
   @Test
   void aPromotedTableAndAnotherReplicationsReplicaAreNotRenamed() throws Exception {
-    TestTable promoted = lake.table("shop.a");
+    lake.table("shop.a");
     lake.once(0, "prod.shop.*", "dr.shop");
-    lake.replica("shop.a")
-        .updateProperties()
-        .set("icewake.promoted.source-uuid", promoted.table().uuid().toString())
-        .commit();
+    Invocation.exits(0, "promote", "dr.shop.a", "--config", lake.config());
     lake.rename("shop.a", "shop.b");
     lake.table("shop.c");
     lake.once(0, "prod.shop.c", "dr.shop.second");
@@ -170,20 +164,13 @@ class RenamesTest {
   @Test
   void onlyAMirrorTakesTheOldPrimaryForTheReplicaOfAPromotedTable() throws Exception {
     TestTable primary = lake.table("shop.a");
-    lake.dr
-        .buildTable(id("shop.b"), TestTable.SCHEMA)
-        .withProperty("icewake.promoted.source-uuid", primary.table().uuid().toString())
-        .create();
-    Config config = lake.names();
-    PatternScope standby = new PatternScope(config.tree("dr"), "**", List.of());
-    List<Placement.Rename> renames = new ArrayList<>();
+    lake.once(0, "prod.**", "dr", "--mode=mirror");
+    Invocation.exits(0, "promote", "dr.**", "--config", lake.config());
+    lake.dr.renameTable(id("shop.a"), id("shop.b"));
 
-    new Placements(standby, config.tree("prod"), false, name -> false)
-        .settle("shop.b", System.nanoTime(), renames::add);
-    assertThat(renames).isEmpty();
+    assertThat(lake.once(0, "dr.**", "prod", "--dry-run").out()).doesNotContain("renam");
+    lake.once(0, "dr.**", "prod", "--mode=mirror");
 
-    new Placements(standby, config.tree("prod"), true, name -> false)
-        .settle("shop.b", System.nanoTime(), renames::add);
     assertThat(lake.prod.loadTable(id("shop.b")).uuid()).isEqualTo(primary.table().uuid());
   }
 }

@@ -114,21 +114,13 @@ class ViewsTest {
 
   @Test
   void nothingIsWrittenAroundAPromotedTable() throws Exception {
-    TestTable orders = lake.table("shop.orders");
+    lake.table("shop.orders");
     lake.once(0, "prod.**", "dr");
-    lake.replica("shop.orders")
-        .updateProperties()
-        .set("icewake.promoted.source-uuid", orders.table().uuid().toString())
-        .commit();
+    Invocation.exits(0, "promote", "dr.**", "--config", lake.config());
     view(lake.prod, "shop.v", "select 1");
     lake.prod.createNamespace(Namespace.of("late"));
 
-    try (Invocation run =
-        Invocation.start("replicate", "prod.**", "dr", "--once", "--config", lake.config())) {
-      // Whether the table itself is refused is its mode's affair.
-      assertThat(run.code()).isIn(0, 2);
-      assertThat(run.err()).contains("dr.shop.orders has been promoted");
-    }
+    assertThat(lake.once(2, "prod.**", "dr").err()).contains("dr.shop.orders has been promoted");
 
     assertThat(lake.dr.viewExists(id("shop.v"))).isFalse();
     assertThat(lake.dr.namespaceExists(Namespace.of("late"))).isFalse();
