@@ -1,15 +1,10 @@
 package io.icewake.sink.internal.mirror;
 
-import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import io.icewake.sink.internal.commit.Histories;
 import io.icewake.sink.internal.commit.Promotion;
-import io.icewake.sink.internal.options.Mode;
-import io.icewake.source.internal.base.Refusal;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,12 +14,9 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.HistoryEntry;
-import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.SnapshotRef;
-import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -47,56 +39,6 @@ record HistoryReplay(WantedHistory wanted, FileIO sourceStore, FileIO store, boo
 
   private record Step(TableMetadata metadata, boolean isLast) {}
 
-  /** The source's snapshots that a catalog will not add to this table. */
-  static List<Snapshot> tooOld(WantedHistory wanted, boolean rewinds) {
-    TableMetadata target = wanted.target();
-    Set<Long> named =
-        Histories.refs(wanted.source()).values().stream()
-            .map(SnapshotRef::snapshotId)
-            .collect(toSet());
-    return wanted.missingFrom(target).stream()
-        .filter(
-            snapshot ->
-                FencedUpdates.formatOf(snapshot) < target.formatVersion()
-                    || (snapshot.firstRowId() != null && snapshot.firstRowId() < target.nextRowId())
-                    || (!rewinds
-                        && !named.contains(snapshot.snapshotId())
-                        && target.formatVersion() > 1
-                        && snapshot.sequenceNumber() <= target.lastSequenceNumber()))
-        .toList();
-  }
-
-  /** Refuses a history that the catalog could not come to hold. It asks no catalog. */
-  void check(String table) {
-    Optional<String> obstacle = obstacle();
-    if (obstacle.isPresent()) {
-      throw refusal(table, obstacle.get());
-    }
-  }
-
-  private Optional<String> obstacle() {
-    TableMetadata source = wanted.source();
-    TableMetadata base = wanted.target();
-    Set<Long> ids = wanted.snapshotIds();
-    if (base.formatVersion() > source.formatVersion()) {
-      return Optional.of("lower its format version");
-    } else if (!Histories.refs(source).values().stream()
-        .allMatch(ref -> ids.contains(ref.snapshotId()))) {
-      return Optional.of("add a snapshot whose sequence number or row ids it has passed");
-    }
-    String numbering = "give its schemas, specs and sort orders the ids of the source's";
-    try {
-      TableMetadata.Builder updates =
-          TableMetadata.buildFrom(base).upgradeFormatVersion(source.formatVersion());
-      new LayoutReplay(source, base, updates).apply();
-      return Optional.of(numbering).filter(unused -> !hasLayout(updates.build()));
-    } catch (RuntimeException e) {
-      // The builder is the catalog's too, and has many ways to reject an id that it did not give.
-      LOG.debug("Cannot replay the layout", e);
-      return Optional.of(numbering);
-    }
-  }
-
   /**
    * @throws CommitFailedException if another commit came first, or in between
    */
@@ -110,7 +52,8 @@ record HistoryReplay(WantedHistory wanted, FileIO sourceStore, FileIO store, boo
           || Promotion.of(base.properties()).isPresent()) {
         throw new CommitFailedException("Another commit came in between");
       } else if (!HistoryPoint.of(step.metadata).isStill(base)
-          || (step.isLast && !(wanted.isHeldBy(base) && hasLayout(base)))) {
+          || (step.isLast
+              && !(wanted.isHeldBy(base) && new ReplayLimits(wanted).hasLayout(base)))) {
         throw new IllegalStateException(
             "The mirror's catalog has not stored the snapshots, refs and schemas as they were committed. If that lasts, use files mode");
       } else if (step.isLast) {
@@ -118,44 +61,6 @@ record HistoryReplay(WantedHistory wanted, FileIO sourceStore, FileIO store, boo
         return base;
       }
     }
-  }
-
-  /** Refuses manifests of a spec that the table has dropped, and cannot get back. */
-  void checkSpecs(String table, List<ManifestFile> manifests) {
-    if (manifests.stream().anyMatch(manifest -> isPassed(manifest.partitionSpecId()))) {
-      throw refusal(table, "add a partition spec that it has dropped");
-    }
-  }
-
-  private static Refusal refusal(String table, String obstacle) {
-    return new Refusal(
-        "Cannot mirror into %s: its REST catalog cannot %s. Drop the table without purge and run again, which registers it anew over the same files. If the catalog registers no tables, use %s",
-        table, obstacle, MODE.as(Mode.FILES));
-  }
-
-  private boolean isPassed(int specId) {
-    Set<Integer> ids = wanted.target().specsById().keySet();
-    return !ids.contains(specId) && specId < Collections.max(ids);
-  }
-
-  private boolean hasLayout(TableMetadata table) {
-    TableMetadata source = wanted.source();
-    return !wanted.clashesWith(table)
-        && source.specs().stream()
-            .map(PartitionSpec::specId)
-            .allMatch(id -> table.spec(id) != null || isPassed(id))
-        && source.sortOrders().stream()
-            .allMatch(
-                order ->
-                    order.isUnsorted()
-                        || order.sameOrder(
-                            table
-                                .sortOrdersById()
-                                .getOrDefault(order.orderId(), SortOrder.unsorted())))
-        && wanted.shared().stream()
-            .map(Snapshot::schemaId)
-            .filter(id -> id != null && source.schemasById().containsKey(id))
-            .allMatch(table.schemasById()::containsKey);
   }
 
   private Step next(TableMetadata base, Map<String, String> properties) {

@@ -33,7 +33,6 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -119,8 +118,9 @@ final class MirrorAdvance implements Advance {
   @Override
   public WindowWork work(int parallelism, Lease lease) {
     missing = plan(lease);
-    List<ManifestFile> manifests = missing.manifests();
-    replay.ifPresent(steps -> steps.checkSpecs(target().name(), manifests));
+    if (replay.isPresent()) {
+      new ReplayLimits(wanted).checkSpecs(target().name(), missing.manifests());
+    }
     List<MirrorJob> jobs = List.copyOf(missing.jobs().values());
     List<WindowWork.Piece> pieces = new ArrayList<>();
     for (List<MirrorJob> group :

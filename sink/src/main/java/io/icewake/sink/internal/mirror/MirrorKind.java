@@ -83,7 +83,7 @@ public final class MirrorKind implements TargetKind {
     TableMetadata theirs = TableHandle.metadata(source);
     TableMetadata ours = TableHandle.metadata(target);
     Optional<MirrorMarker> marker = MirrorMarker.of(target);
-    return MirrorPair.status(
+    return MirrorLag.status(
         theirs,
         ours,
         marker,

@@ -21,7 +21,6 @@ import io.icewake.sink.internal.table.TableSeed;
 import io.icewake.source.internal.base.Phrase;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.Pin;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -60,41 +59,6 @@ final class MirrorPair implements Standing {
     this.next = plan();
   }
 
-  static ReplicaStatus status(
-      TableMetadata source,
-      TableMetadata target,
-      Optional<MirrorMarker> marker,
-      boolean targetChanged) {
-    HistoryPoint reached = marker.map(MirrorMarker::source).orElse(HistoryPoint.START);
-    List<Snapshot> lacking =
-        source.snapshots().stream()
-            .filter(each -> reached.precedes(each) && !WantedHistory.holds(target, each))
-            .toList();
-    boolean caughtUp = reached.isStill(source);
-    // A change of refs or columns has no snapshot to date it. It came after the mirror's last
-    // commit.
-    long synced = marker.map(found -> found.time().toEpochMilli()).orElse(0L);
-    long sinceMillis =
-        lacking.stream()
-            .mapToLong(Snapshot::timestampMillis)
-            .min()
-            .orElseGet(
-                () ->
-                    source.previousFiles().stream()
-                        .mapToLong(TableMetadata.MetadataLogEntry::timestampMillis)
-                        .filter(millis -> millis > synced)
-                        .min()
-                        .orElse(source.lastUpdatedMillis()));
-    return new ReplicaStatus(
-        Mode.MIRROR,
-        marker.map(MirrorMarker::snapshotId).orElse(null),
-        source.currentSnapshot() == null ? null : source.currentSnapshot().snapshotId(),
-        caughtUp ? 0 : Math.max(1, lacking.size()),
-        Duration.ofMillis(caughtUp ? 0 : Math.max(0, System.currentTimeMillis() - sinceMillis)),
-        false,
-        targetChanged);
-  }
-
   @Override
   public @Nullable Long positionId() {
     return succession.marker().map(MirrorMarker::snapshotId).orElse(null);
@@ -102,7 +66,7 @@ final class MirrorPair implements Standing {
 
   @Override
   public ReplicaStatus status() {
-    return status(source, base, succession.marker(), false);
+    return MirrorLag.status(source, base, succession.marker(), false);
   }
 
   @Override
@@ -157,7 +121,7 @@ final class MirrorPair implements Standing {
     Optional<HistoryReplay> replay = Optional.empty();
     if (tables.style() == CommitStyle.UPDATES && !awaitsRescue()) {
       boolean rewinds = rewinds(wanted);
-      leftOut = HistoryReplay.tooOld(wanted, rewinds);
+      leftOut = new ReplayLimits(wanted).tooOld(rewinds);
       wanted = wanted.without(leftOut);
       replay =
           Optional.of(
@@ -173,7 +137,11 @@ final class MirrorPair implements Standing {
         && (replay.isPresent() ? wanted.isHeldBy(base) : wanted.isExactlyHeldBy(base))) {
       return Optional.empty();
     }
-    replay.ifPresent(steps -> steps.check(requireNonNull(tables.target()).name()));
+    if (replay.isPresent()) {
+      new ReplayLimits(wanted)
+          .check(
+              requireNonNull(tables.target()).name(), replay.get().rewinds() && !leftOut.isEmpty());
+    }
     return Optional.of(
         new MirrorAdvance(tables, wanted, properties, replay, warnings(leftOut), freed));
   }

@@ -1,32 +1,23 @@
 package io.icewake.sink.internal.schedule;
 
 import io.icewake.sink.internal.catalog.Placement;
-import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.sink.internal.replica.Preview;
 import io.icewake.sink.internal.replica.ReplicaListener;
 import io.icewake.sink.internal.replica.Replicator;
 import io.icewake.sink.internal.table.TableAddress;
-import io.icewake.sink.internal.work.Futures;
-import io.icewake.sink.internal.work.Watchdog;
 import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.Hold;
-import io.icewake.source.internal.base.Outage;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.store.Limits;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -37,17 +28,12 @@ import org.jspecify.annotations.Nullable;
  * job until it is closed.
  */
 public final class Preflight implements AutoCloseable {
-  /** Somebody is waiting for the answer, so only the briefest faults are sat out. */
-  private static final Duration PATIENCE = Duration.ofSeconds(1);
-
-  /** How long tables that have answered wait for the others. */
-  private static final Duration STRAGGLERS = Duration.ofSeconds(3);
-
   private final List<ReplicationSpec> specs;
   private final boolean leavesStragglers;
   private final Limits limits;
   private final Hold catalogs;
   private final SchedulerThreads threads = new SchedulerThreads("icewake-check");
+  private final Inquiry inquiry;
   private final List<Checked> checked = new ArrayList<>();
   private final List<TreePreview> trees = new ArrayList<>();
   private final List<TableFailure> failures = new ArrayList<>();
@@ -70,6 +56,7 @@ public final class Preflight implements AutoCloseable {
   private Preflight(List<ReplicationSpec> specs, boolean leavesStragglers) {
     this.specs = List.copyOf(specs);
     this.leavesStragglers = leavesStragglers;
+    this.inquiry = new Inquiry(threads, leavesStragglers);
     this.limits = JobLimits.of(specs);
     this.catalogs = Hold.all(specs.stream().map(spec -> spec.tables().hold()).toList());
   }
@@ -168,12 +155,12 @@ public final class Preflight implements AutoCloseable {
       TableSelection tables = specs.get(i).tables();
       Optional<PatternRun> pattern = patterns.get(i);
       listings.add(
-          ask(
+          inquiry.ask(
               specs.get(i),
               "listing " + tables.name(),
               () -> pattern.map(PatternRun::list).orElseGet(tables::list)));
     }
-    await(listings);
+    inquiry.await(listings);
     long since = System.nanoTime();
     TargetClaims targets = new TargetClaims();
     List<Question<Checked>> checks = new ArrayList<>();
@@ -205,7 +192,7 @@ public final class Preflight implements AutoCloseable {
         previews.add(look(spec, spec.tables().name(), () -> TreePreview.of(pattern)));
       }
     }
-    await(Stream.concat(checks.stream(), previews.stream()).map(Question::answer).toList());
+    inquiry.await(Stream.concat(checks.stream(), previews.stream()).map(Question::answer).toList());
     collect(checks, checked);
     collect(previews, trees);
     trees.forEach(tree -> failures.addAll(tree.failures()));
@@ -252,13 +239,13 @@ public final class Preflight implements AutoCloseable {
   }
 
   private <T> Question<T> look(ReplicationSpec spec, String name, Supplier<T> question) {
-    return new Question<>(name, ask(spec, "looking at " + name, question));
+    return new Question<>(name, inquiry.ask(spec, "looking at " + name, question));
   }
 
   private <T> void collect(List<Question<T>> questions, List<T> answers) {
     for (Question<T> question : questions) {
       try {
-        question.answer.completeExceptionally(slow()); // Unless it has answered.
+        Inquiry.close(question.answer);
         answers.add(question.answer.join());
       } catch (CompletionException e) {
         failures.add(new TableFailure(question.name, Faults.unwrapped(e)));
@@ -269,7 +256,7 @@ public final class Preflight implements AutoCloseable {
   private Optional<List<String>> listed(
       ReplicationSpec spec, CompletableFuture<List<String>> listing) {
     try {
-      listing.completeExceptionally(slow()); // Unless it has answered.
+      Inquiry.close(listing);
       return Optional.of(Faults.await(listing));
     } catch (RuntimeException failure) {
       if (specs.size() == 1) {
@@ -280,59 +267,8 @@ public final class Preflight implements AutoCloseable {
     }
   }
 
-  /** Until all have answered, or one has succeeded and the rest keep it waiting. */
-  private void await(Collection<? extends CompletableFuture<?>> questions) {
-    BlockingQueue<Boolean> answers = new LinkedBlockingQueue<>();
-    questions.forEach(
-        question ->
-            Futures.always(question, () -> answers.add(!question.isCompletedExceptionally())));
-    boolean othersWait = false;
-    try {
-      for (int left = questions.size(); left > 0; left--) {
-        Boolean success =
-            othersWait ? answers.poll(STRAGGLERS.toNanos(), TimeUnit.NANOSECONDS) : answers.take();
-        if (success == null) {
-          return;
-        }
-        othersWait |= success && leavesStragglers;
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CancellationException("Stopped");
-    }
-  }
-
-  private <T> CompletableFuture<T> ask(ReplicationSpec spec, String doing, Supplier<T> question) {
-    return Watchdog.run(
-        doing,
-        ReplicaOptions.stallTimeout(spec.options()),
-        threads,
-        () -> spec.options().spelling(() -> patiently(question)));
-  }
-
   private Replicator replicator(ReplicationSpec spec, TablePair pair, Executor threads) {
     return new Replicator(
         pair.source(), pair.target(), spec.options(), new ReplicaListener() {}, threads, limits);
-  }
-
-  private static Outage slow() {
-    return new Outage("It has not answered yet");
-  }
-
-  private static <T> T patiently(Supplier<T> action) {
-    Retries retries = new Retries(PATIENCE, PATIENCE, System::nanoTime);
-    while (true) {
-      try {
-        return action.get();
-      } catch (RuntimeException failure) {
-        Optional<Duration> pause = retries.after(failure);
-        try {
-          Thread.sleep(pause.orElseThrow(() -> failure).toMillis());
-        } catch (InterruptedException e) {
-          Thread.currentThread().interrupt();
-          throw failure;
-        }
-      }
-    }
   }
 }

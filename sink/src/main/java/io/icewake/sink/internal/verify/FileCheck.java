@@ -105,16 +105,22 @@ public record FileCheck(long files, long faultCount, List<String> faults) {
 
     private boolean isThere(String location, long recorded) {
       InputFile file = table.io().newInputFile(location);
-      if (!file.exists()) {
+      long length;
+      try {
+        length = file.getLength();
+      } catch (RuntimeException e) {
+        // Each store has its own exception for that.
+        if (file.exists()) {
+          throw e;
+        }
         fault("Missing: " + location);
         return false;
-      } else if (recorded != ANY_LENGTH && file.getLength() != recorded) {
-        fault(
-            "Has %d bytes, and the table records %d: %s"
-                .formatted(file.getLength(), recorded, location));
-        return false;
       }
-      return true;
+      boolean isWhole = recorded == ANY_LENGTH || length == recorded;
+      if (!isWhole) {
+        fault("Has %d bytes, and the table records %d: %s".formatted(length, recorded, location));
+      }
+      return isWhole;
     }
 
     private void reading(Runnable read) {
