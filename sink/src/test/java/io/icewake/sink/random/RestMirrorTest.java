@@ -12,6 +12,8 @@ import io.icewake.sink.internal.replica.Replicator;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
 import io.icewake.sink.internal.table.TableHandle;
+import io.icewake.sink.internal.verify.Verdict;
+import io.icewake.sink.internal.verify.Verifier;
 import io.icewake.source.internal.base.Caller;
 import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.Hold;
@@ -19,6 +21,7 @@ import io.icewake.source.internal.base.Options;
 import io.icewake.testing.Mirrors;
 import io.icewake.testing.StockReader;
 import io.icewake.testing.TestTable;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -135,7 +138,7 @@ class RestMirrorTest implements ReplicaListener {
   }
 
   @Test
-  void aSnapshotThatTheMirrorHasLostIsLeftOutWithAWarning() {
+  void aSnapshotThatTheMirrorHasLostIsLeftOutWithAWarning() throws IOException {
     TestTable source = TestTable.at(folder.resolve("source")).formatVersion(3).create();
     Snapshot first = source.append(row(1, "eu", "a"));
     source.append(row(2, "eu", "b"));
@@ -148,6 +151,14 @@ class RestMirrorTest implements ReplicaListener {
     assertThat(warnings)
         .anyMatch(
             line -> line.contains("goes without 1 of") && line.contains("" + first.snapshotId()));
+    Verdict verdict =
+        Verifier.verify(
+            TableAddresses.folder(source.location()),
+            new LocalRest(folder.toString(), LocalRest.Service.COMPLETE).table("mirror"),
+            1,
+            1);
+    assertThat(verdict.isEqual()).isTrue();
+    assertThat(verdict.history().notes()).anyMatch(note -> note.contains("" + first.snapshotId()));
   }
 
   @Test

@@ -133,10 +133,12 @@ final class StatusLines extends ReplicaLines {
   }
 
   private static String targetNote(ReplicaStatus status) {
-    return status.targetChanged()
-        ? " (changed by something else: replicate with %s)"
-            .formatted(status.mode() == Mode.MIRROR ? "--keep-diverged-as" : "--resync")
-        : "";
+    if (!status.targetChanged()) {
+      return "";
+    }
+    return status.mode() == Mode.MIRROR
+        ? " (has changes that its source lacks: replicate with --keep-diverged-as)"
+        : " (changed by something else: replicate with --resync)";
   }
 
   private static String positionNote(ReplicaStatus status) {

@@ -19,6 +19,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -226,6 +227,96 @@ class MirrorCommandTest {
 
     assertThat(mirror().refs()).containsOnlyKeys("main", "reader");
     assertThat(StockReader.rows(mirror(), mirror().snapshot(first))).isEqualTo(rows);
+  }
+
+  @Test
+  void aSourceThatWasRestoredToAnEarlierVersionCostsTheMirrorNoCommit() throws Exception {
+    Snapshot later = source.append(row(3, "eu", "c"));
+    Rows all = source.rows();
+    mirror(0);
+    Files.delete(Path.of(Mirrors.metadata(source.table()).metadataFileLocation()));
+    Files.delete(folder.resolve("source/metadata/version-hint.text"));
+    TestTable restored = TestTable.load(folder.resolve("source"));
+
+    assertThat(mirror(2).err()).contains("its source has lost", "snapshot " + later.snapshotId());
+    restored.append(row(4, "eu", "d"));
+    restored.append(row(5, "eu", "e"));
+    assertThat(mirror(2).err()).contains("snapshot " + later.snapshotId());
+    mirror(0, "--keep-diverged-as=" + folder.resolve("saved"));
+
+    Mirrors.assertExact(restored.table(), mirror());
+    assertThat(TestTable.load(folder.resolve("saved")).rows()).isEqualTo(all);
+  }
+
+  @Test
+  void aTagThatNeverExpiresIsMirroredLikeAnyOther() throws Exception {
+    long head = source.head().snapshotId();
+    source
+        .table()
+        .manageSnapshots()
+        .createTag("audit", head)
+        .setMaxRefAgeMs("audit", Long.MAX_VALUE)
+        .commit();
+    mirror(0, "--pin=dr");
+    assertThat(mirror().refs()).containsOnlyKeys("main", "audit");
+    mirror().manageSnapshots().removeTag("audit").commit();
+    assertThat(exits(1, "verify", source.location(), target).out()).contains("audit");
+    mirror(0, "--pin=dr");
+    source.table().refresh();
+    source.table().manageSnapshots().removeTag("audit").commit();
+
+    mirror(0, "--pin=dr");
+
+    assertThat(mirror().refs()).containsOnlyKeys("main");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSchemaIdThatIsGivenAgainCostsOnlyTheRetainedSnapshotsThatUseIt(boolean used)
+      throws Exception {
+    Table table = source.table();
+    long first = source.head().snapshotId();
+    table.updateSchema().addColumn("one", Types.IntegerType.get()).commit();
+    long second = used ? source.emptyCommit().snapshotId() : first;
+    mirror(0, "--retain=1d");
+    table.updateSchema().deleteColumn("one").commit();
+    source.emptyCommit();
+    table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).cleanExpiredMetadata(true).commit();
+    table.updateSchema().addColumn("two", Types.StringType.get()).commit();
+
+    assertThat(mirror(0).err().contains("snapshot " + second)).isEqualTo(used);
+
+    Mirrors.assertHolds(table, mirror());
+    assertThat(Mirrors.contents(mirror())).containsOnlyKeys(first, source.head().snapshotId());
+  }
+
+  @Test
+  void aSnapshotThatHasLostAFileIsNamed() throws Exception {
+    Snapshot broken = source.head();
+    String lost = source.dataFiles().get(0).location();
+    source.compact();
+    Files.delete(Path.of(lost));
+
+    assertThat(mirror(3, "--retry-for=1ms").err())
+        .contains(lost, "snapshot " + broken.snapshotId());
+    source
+        .table()
+        .expireSnapshots()
+        .expireSnapshotId(broken.snapshotId())
+        .cleanExpiredFiles(false)
+        .commit();
+    mirror(0);
+
+    Mirrors.assertExact(source.table(), mirror());
+  }
+
+  @Test
+  void aMirrorIsNoSourceForItsOwnPrimary() throws Exception {
+    TestTable empty = TestTable.at(folder.resolve("empty")).create();
+    exits(0, "replicate", empty.location(), target, "--once", "--mode=mirror");
+
+    assertThat(exits(2, "replicate", target, empty.location(), "--once", "--mode=mirror").err())
+        .contains("first promote");
   }
 
   private Invocation mirror(int code, Object... options) throws Exception {

@@ -9,8 +9,10 @@ import io.icewake.testing.Rows;
 import io.icewake.testing.TestTable;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.apache.commons.lang3.ArrayUtils;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.TableProperties;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -92,6 +94,36 @@ class PromotionTest {
   }
 
   @Test
+  void aFailbackRestoresWhatTheOldPrimaryHasLostOrExpired() throws Exception {
+    TestTable source =
+        TestTable.at(folder.resolve("source"))
+            .property(TableProperties.WRITE_DATA_LOCATION, folder + "/data")
+            .create();
+    source.append(row(1, "eu", "a"), row(2, "eu", "b"));
+    Path target = folder.resolve("a-standby-with-a-longer-name");
+    Object[] job = {
+      "replicate", source.location(), target, "--once", "--mode=mirror", "--retain=1d"
+    };
+    exits(0, job);
+    source.compact();
+    source.positionDelete(row -> row.get(0).equals(1));
+    source.emptyCommit();
+    exits(0, job);
+    source.table().expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(2).commit();
+    exits(0, job);
+    exits(0, "promote", target);
+    for (ContentFile<?> lost : List.of(source.dataFiles().get(0), source.deleteFiles().get(0))) {
+      Files.delete(Path.of(lost.location()));
+    }
+
+    exits(0, "replicate", target, source.location(), "--once", "--mode=mirror");
+
+    Mirrors.assertExact(
+        TestTable.load(target).table(), TestTable.load(folder.resolve("source")).table());
+    exits(0, "verify", target, source.location());
+  }
+
+  @Test
   void aWholeCatalogFailsOverAndBackWithARenameAndANewTable() throws Exception {
     try (TwoCatalogs lakes = new TwoCatalogs(folder)) {
       String config = "--config=" + lakes.config();
@@ -126,6 +158,11 @@ class PromotionTest {
       assertThat(lakes.prod.loadTable(TwoCatalogs.id("shop.sales")).location())
           .isEqualTo(orders.location());
       exits(0, "promote", config, "prod.**");
+      TwoCatalogs.view(lakes.dr, "shop.stale", "select 1");
+      lakes.dr.createTable(TwoCatalogs.id("shop.stray"), TestTable.SCHEMA);
+      lakes.once(2, "dr.**", "prod", "--mode=mirror");
+      assertThat(lakes.prod.viewExists(TwoCatalogs.id("shop.stale"))).isFalse();
+      assertThat(lakes.prod.tableExists(TwoCatalogs.id("shop.stray"))).isFalse();
       lakes.once(0, "prod.**", "dr", "--mode=mirror");
 
       assertThat(exits(0, "verify", config, "prod.**", "dr").out().lines())

@@ -6,7 +6,6 @@ import io.icewake.sink.internal.catalog.TableIdentity.Kinship;
 import io.icewake.sink.internal.table.NamespaceAddress;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.source.internal.base.Refusal;
-import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -69,8 +68,8 @@ public final class Placements {
     synchronized (this) {
       targets.updateTo(since);
       return to.table(
-          replicaOf(source, path, EnumSet.of(Kinship.REPLICA, Kinship.DISPUTED))
-              .or(() -> replicaOf(source, path, EnumSet.of(Kinship.FORMER)))
+          replicaOf(source, path, Kinship.REPLICA)
+              .or(() -> replicaOf(source, path, Kinship.FORMER))
               .orElse(path));
     }
   }
@@ -129,8 +128,7 @@ public final class Placements {
       if (isKin(found, source)) {
         return Placement.at(namesake, source.uuid());
       }
-      Optional<TreePath> replica =
-          replicaOf(source, path, EnumSet.of(Kinship.REPLICA, Kinship.DISPUTED));
+      Optional<TreePath> replica = replicaOf(source, path, Kinship.REPLICA);
       if (replica.isPresent()) {
         return follow(path, source, replica.get(), since, done);
       } else if (flaw.isPresent()) {
@@ -139,11 +137,34 @@ public final class Placements {
             namesake.name(), flaw.get());
       }
       targets.requireAnswers(other -> !listed.contains(other) && mayMove(other));
+      if (found.isEmpty() && isFailedOver(since)) {
+        throw new Refusal(
+            "Cannot create %s: all replicas around it have been promoted. To copy the table even so, replicate it on its own",
+            namesake.name());
+      }
       if (done != null) {
         to.prepare(path.parent());
       }
       return found.isPresent() ? displace(path, source, since, done) : anew(path, source, since);
     }
+  }
+
+  /** Whether the target has tables that were promoted from this source, and no replica is left. */
+  private boolean isFailedOver(long since) {
+    if (targets.find(TableIdentity::isReplica).stream()
+        .anyMatch(path -> targets.reload(path).filter(TableIdentity::isReplica).isPresent())) {
+      return false;
+    }
+    List<TableIdentity> promoted =
+        targets.tables().values().stream().filter(table -> table.promotedFrom() != null).toList();
+    if (promoted.isEmpty()) {
+      return false;
+    }
+    sources.updateTo(since);
+    return promoted.stream()
+        .anyMatch(
+            table ->
+                !sources.find(source -> table.kinshipTo(source, true) == Kinship.FORMER).isEmpty());
   }
 
   /** The table has a replica under another name. */
@@ -155,9 +176,6 @@ public final class Placements {
       @Nullable Consumer<Placement.Rename> done) {
     TableAddress current = to.table(replica);
     Optional<String> obstacle = to.flawOf(path);
-    if (targets.find(table -> kinship(table, source) == Kinship.DISPUTED).contains(replica)) {
-      obstacle = Optional.of("it has been promoted");
-    }
     if (obstacle.isEmpty() && to.canRename()) {
       List<Move> moves = required(path, replica, since);
       if (done == null || to.rename(moves, done)) {
@@ -198,8 +216,8 @@ public final class Placements {
     return Placement.at(to.table(path, locationInstead(path, source.uuid(), since)), source.uuid());
   }
 
-  private Optional<TreePath> replicaOf(TableIdentity source, TreePath path, Set<Kinship> wanted) {
-    Predicate<TableIdentity> matches = table -> wanted.contains(kinship(table, source));
+  private Optional<TreePath> replicaOf(TableIdentity source, TreePath path, Kinship wanted) {
+    Predicate<TableIdentity> matches = table -> kinship(table, source) == wanted;
     List<TreePath> replicas =
         targets.find(matches).stream()
             .filter(other -> !other.equals(path) && mayMove(other))

@@ -17,14 +17,16 @@ import org.jspecify.annotations.Nullable;
  * @param promotedFrom the uuid of the source that it had until it was promoted
  */
 record TableIdentity(
-    String uuid, @Nullable String replicaOf, @Nullable String promotedFrom, String location) {
+    String uuid,
+    @Nullable String replicaOf,
+    @Nullable String promotedFrom,
+    long epoch,
+    String location) {
   /** What a table of the target is to a table of the source. */
   enum Kinship {
     NONE,
     /** It was its replica, and has been promoted. */
     FORMER,
-    /** Each was promoted from the other, and only the mirror can tell which came last. */
-    DISPUTED,
     REPLICA
   }
 
@@ -42,6 +44,7 @@ record TableIdentity(
             Objects.requireNonNullElse(TableHandle.metadata(table).uuid(), ""),
             promotion.isPresent() ? null : Position.followedBy(table).orElse(null),
             promotion.map(Promotion::sourceUuid).orElse(null),
+            Promotion.epoch(table.properties()),
             table.location()));
   }
 
@@ -54,7 +57,7 @@ record TableIdentity(
     }
     boolean oldPrimary = failsBack && uuid.equals(source.promotedFrom);
     if (source.uuid.equals(promotedFrom)) {
-      return oldPrimary ? Kinship.DISPUTED : Kinship.FORMER;
+      return oldPrimary && source.epoch > epoch ? Kinship.REPLICA : Kinship.FORMER;
     }
     return oldPrimary || (isReplica() && source.uuid.equals(replicaOf))
         ? Kinship.REPLICA

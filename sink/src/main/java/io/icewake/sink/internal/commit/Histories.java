@@ -21,7 +21,7 @@ public final class Histories {
 
   private Histories() {}
 
-  /** Its branches and tags. A pin belongs to a reader of that very table, and is left out. */
+  /** Its branches and tags. Those that never expire may be pins, which move, and are left out. */
   public static SortedMap<String, SnapshotRef> refs(TableMetadata table) {
     SortedMap<String, SnapshotRef> refs = new TreeMap<>(table.refs());
     refs.remove(FENCE);
@@ -70,5 +70,10 @@ public final class Histories {
     ofColumns.forEach(file -> files.put(file.path(), file.fileSizeInBytes()));
     ofPartitions.forEach(file -> files.put(file.path(), file.fileSizeInBytes()));
     return files;
+  }
+
+  /** Stands for a ref's name in a property. It is stored. */
+  public static String nameHash(String ref) {
+    return OwnNames.hash(ref).substring(0, 12);
   }
 }

@@ -1,6 +1,5 @@
 package io.icewake.sink.internal.kind;
 
-import io.icewake.sink.internal.table.TableHandle;
 import io.icewake.source.internal.base.Phrase;
 import io.icewake.source.internal.plan.FileChanges;
 import java.util.List;
@@ -24,11 +23,10 @@ public interface Advance extends Update {
   Size size();
 
   /**
-   * Called when its work has failed for a reason that may lie in the snapshot. True if a new plan
-   * will leave that snapshot out: it has expired, or was taken for the sake of earlier work that is
-   * now dropped.
+   * Called when its work has failed for a reason that may lie in the snapshot. True if it had taken
+   * an older one than the head for the sake of earlier work, and has now dropped that work.
    */
-  boolean yieldsToHead(TableHandle source);
+  boolean yieldsToHead();
 
   /** What it added, for the report and the meters. */
   default Totals totals(FileChanges changes) {

@@ -152,7 +152,7 @@ public final class WindowUpdate implements Advance, StagedUpdate {
   }
 
   @Override
-  public boolean yieldsToHead(TableHandle source) {
+  public boolean yieldsToHead() {
     if (progress == null || progress.snapshot().equals(pair.head())) {
       return false;
     }

@@ -3,6 +3,7 @@ package io.icewake.sink.internal.mirror;
 import static java.util.Objects.requireNonNullElse;
 
 import io.icewake.sink.internal.commit.Histories;
+import io.icewake.source.internal.plan.Snapshots;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -49,6 +50,34 @@ record Divergence(List<Snapshot> commits, List<String> others) {
       MirrorMarker marker, TableMetadata source, TableMetadata target) {
     return since(marker.own(), source, target)
         .filter(found -> !found.commits.isEmpty() || !isFromSource(marker, source, target));
+  }
+
+  /**
+   * The commits that a source has lost by going back to an earlier version of its metadata. Expiry
+   * never lowers its last sequence number, or gives one out again. A writer that counts its
+   * snapshots rolls back in just that way, and means it.
+   */
+  static Optional<Divergence> lostBy(TableMetadata source, TableMetadata target) {
+    long newestMillis = HistoryPoint.of(target).newestMillis();
+    long reused =
+        source.snapshots().stream()
+            .filter(each -> each.sequenceNumber() > 0 && each.timestampMillis() > newestMillis)
+            .mapToLong(Snapshot::sequenceNumber)
+            .reduce(source.lastSequenceNumber() + 1, Math::min);
+    List<Snapshot> lost =
+        target.snapshots().stream()
+            .filter(
+                each ->
+                    source.snapshot(each.snapshotId()) == null
+                        && !Snapshots.isCounted(each.snapshotId()))
+            .filter(
+                each ->
+                    each.sequenceNumber() >= reused
+                        || (source.formatVersion() == 1
+                            && each.timestampMillis() > source.lastUpdatedMillis()))
+            .sorted(WantedHistory.ORDER.reversed())
+            .toList();
+    return lost.isEmpty() ? Optional.empty() : Optional.of(new Divergence(lost, List.of()));
   }
 
   /** One line, which has room for only so many commits. */

@@ -111,7 +111,9 @@ final class FreedFiles {
       if (Leftovers.collectsGarbage(mirror)) {
         for (Collection<String> files : unreachable(mirror, note.get())) {
           ManifestReads.fanout(mirror)
-              .each(files.stream().filter(marker.paths()::isOwn).toList(), mirror.io()::deleteFile);
+              .each(
+                  files.stream().filter(OwnFolders.of(mirror, marker.paths())::hold).toList(),
+                  mirror.io()::deleteFile);
         }
       }
       mirror.io().deleteFile(location);

@@ -39,6 +39,10 @@ record HistoryReplay(WantedHistory wanted, FileIO sourceStore, FileIO store, boo
 
   private record Step(TableMetadata metadata, boolean isLast) {}
 
+  HistoryReplay to(WantedHistory other) {
+    return new HistoryReplay(other, sourceStore, store, rewinds);
+  }
+
   /**
    * @throws CommitFailedException if another commit came first, or in between
    */

@@ -27,10 +27,12 @@ record ListedFile(AvroRecord entry) {
     AvroRecord.forEach(
         CheckedFileIO.of(store).newInputFile(manifest),
         entry -> {
-          if (entry.number(STATUS, EXISTING) != DELETED) {
-            action.accept(new ListedFile(entry));
-          }
+          Optional.of(new ListedFile(entry)).filter(ListedFile::isLive).ifPresent(action);
         });
+  }
+
+  boolean isLive() {
+    return entry.number(STATUS, EXISTING) != DELETED;
   }
 
   /** Whether an earlier manifest listed it too. */

@@ -18,6 +18,7 @@ import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.base.Phrase;
+import io.icewake.source.internal.file.ReadFailure;
 import io.icewake.source.internal.plan.FileChanges;
 import io.icewake.source.internal.plan.Splits;
 import java.time.Duration;
@@ -30,6 +31,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
@@ -55,6 +57,7 @@ final class MirrorAdvance implements Advance {
   private final Optional<HistoryReplay> replay;
   private final List<Phrase> warnings;
   private final FreedFiles freed;
+  private final boolean isFailback;
   private final List<Snapshot> snapshots;
   private @Nullable MissingFiles missing;
 
@@ -65,14 +68,16 @@ final class MirrorAdvance implements Advance {
       Map<String, String> properties,
       Optional<HistoryReplay> replay,
       List<Phrase> warnings,
-      FreedFiles freed) {
+      FreedFiles freed,
+      boolean isFailback) {
     this.tables = tables;
     this.wanted = wanted;
     this.properties = properties;
     this.replay = replay;
     this.warnings = warnings;
     this.freed = freed;
-    this.snapshots = tables.resync() ? wanted.shared() : wanted.missingFrom(wanted.target());
+    this.isFailback = isFailback;
+    this.snapshots = checksEveryFile() ? wanted.shared() : wanted.missingFrom(wanted.target());
   }
 
   @Override
@@ -133,7 +138,14 @@ final class MirrorAdvance implements Advance {
               out -> out.writeList(group, job -> job.write(out))));
     }
     return new WindowWork(
-        new MirrorWriter(wanted.paths(), holdsNoneOf(missing.jobs().keySet())),
+        new MirrorWriter(
+            wanted.paths(),
+            OwnFolders.of(target(), wanted.paths()),
+            isFailback
+                ? MirrorWriter.Present.ORIGINALS
+                : holdsNoneOf(missing.jobs().keySet())
+                    ? MirrorWriter.Present.NOTHING
+                    : MirrorWriter.Present.UNKNOWN),
         pieces,
         jobs.size(),
         written -> new FileChanges(List.of(), written.data(), List.of(), List.of()));
@@ -142,26 +154,30 @@ final class MirrorAdvance implements Advance {
   @Override
   public Optional<TableMetadata> commit(TableHandle target, FileChanges written) {
     MissingFiles files = requireNonNull(missing);
-    written
-        .addedData()
-        .forEach(file -> files.lengths().put(file.location(), file.fileSizeInBytes()));
-    new ManifestCopies(tables.source(), target(), wanted.paths(), files.lengths())
-        .write(files.manifests(), snapshots);
+    for (DataFile file : written.addedData()) {
+      if (file.fileSizeInBytes() > 0) {
+        files.lengths().put(file.location(), file.fileSizeInBytes());
+      } else {
+        files.lost().add(requireNonNull(files.jobs().get(file.location())).location());
+      }
+    }
+    new ManifestCopies(tables.source(), target(), wanted.paths(), files).write(snapshots);
+    WantedHistory history = surviving(files.lost()).orElse(null);
 
     TableMetadata base = TableHandle.metadata(target.require());
-    if (hasMoved(base)) {
+    if (history == null || hasMoved(base)) {
       return Optional.empty();
     }
     Map<String, String> next = new HashMap<>(properties);
     Set<String> oldStatistics = new HashSet<>(Histories.statisticsFiles(base).keySet());
-    oldStatistics.removeAll(wanted.statisticsPaths());
-    FreedFiles.note(target(), wanted.surplusOf(base), oldStatistics, next);
+    oldStatistics.removeAll(history.statisticsPaths());
+    FreedFiles.note(target(), history.surplusOf(base), oldStatistics, next);
     TableOperations operations = TableHandle.operations(target.live());
     try {
       return Optional.of(
           replay.isPresent()
-              ? replay.get().commit(operations, next)
-              : new WholeMetadata(wanted, input(), operations).commit(base, next));
+              ? replay.get().to(history).commit(operations, next)
+              : new WholeMetadata(history, input(), operations).commit(base, next));
     } catch (RuntimeException e) {
       // A REST catalog may also call a commit invalid, for a snapshot that another job has added.
       if (e instanceof CleanableFailure && hasMoved(TableHandle.metadata(target.require()))) {
@@ -174,27 +190,27 @@ final class MirrorAdvance implements Advance {
   @Override
   public Totals totals(FileChanges written) {
     Map<String, MirrorJob> jobs = requireNonNull(missing).jobs();
-    long rows = 0;
-    long deletes = 0;
-    for (DataFile file : written.addedData()) {
-      if (requireNonNull(jobs.get(file.location())).content() == MirrorJob.Content.DATA) {
-        rows += file.recordCount();
-      } else {
-        deletes += file.recordCount();
-      }
-    }
+    List<DataFile> copies =
+        written.addedData().stream().filter(file -> file.fileSizeInBytes() > 0).toList();
+    Map<Boolean, Long> records =
+        copies.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    file ->
+                        requireNonNull(jobs.get(file.location())).content()
+                            == MirrorJob.Content.DATA,
+                    Collectors.summingLong(DataFile::recordCount)));
     return new Totals(
-        rows,
-        deletes,
-        written.addedData().size(),
+        records.getOrDefault(true, 0L),
+        records.getOrDefault(false, 0L),
+        copies.size(),
         0,
-        written.addedData().stream().mapToLong(DataFile::fileSizeInBytes).sum());
+        copies.stream().mapToLong(DataFile::fileSizeInBytes).sum());
   }
 
   @Override
-  public boolean yieldsToHead(TableHandle source) {
-    TableMetadata now = TableHandle.metadata(source.require());
-    return !snapshots.stream().allMatch(snapshot -> WantedHistory.holds(now, snapshot));
+  public boolean yieldsToHead() {
+    return false;
   }
 
   @Override
@@ -202,6 +218,35 @@ final class MirrorAdvance implements Advance {
     // Another job may have committed since, so the sweep goes by the newest that is known.
     TableMetadata newest = TableHandle.metadata(target);
     freed.sweepIfDue(new BaseTable(new StaticTableOperations(newest, target.io()), target.name()));
+  }
+
+  /** Whatever took the old primary away may have taken some of its files. */
+  private boolean checksEveryFile() {
+    return tables.resync() || isFailback;
+  }
+
+  /** Without the snapshots that have expired meanwhile. Nothing if a ref was on one of them. */
+  private Optional<WantedHistory> surviving(LostFiles lost) {
+    List<Snapshot> broken =
+        snapshots.stream().filter(each -> lost.causeFor(each, input()).isPresent()).toList();
+    if (broken.isEmpty()) {
+      return Optional.of(wanted);
+    }
+    TableMetadata now = TableHandle.metadata(tables.laterSource().get());
+    for (Snapshot snapshot : broken) {
+      if (WantedHistory.holds(now, snapshot)) {
+        throw new ReadFailure(
+            lost.causeFor(snapshot, input()).orElseThrow(),
+            "it is missing, and snapshot %d needs it. Restore the file, or expire the snapshot"
+                .formatted(snapshot.snapshotId()));
+      }
+    }
+    return Optional.of(
+            wanted.without(
+                broken.stream()
+                    .filter(each -> !WantedHistory.holds(wanted.target(), each))
+                    .toList()))
+        .filter(WantedHistory::hasItsRefs);
   }
 
   private MissingFiles plan(Lease lease) {
@@ -214,8 +259,8 @@ final class MirrorAdvance implements Advance {
                 .filter(Objects::nonNull)
                 .flatMap(id -> Stream.ofNullable(base.snapshot(id))));
     MissingFiles files = new MissingFiles(tables.source(), tables.target(), wanted.paths(), lease);
-    files.addSnapshots(snapshots, tables.resync() ? List.of() : nearest.distinct().toList());
-    Set<String> held = tables.resync() ? Set.of() : Histories.statisticsFiles(base).keySet();
+    files.addSnapshots(snapshots, checksEveryFile() ? List.of() : nearest.distinct().toList());
+    Set<String> held = checksEveryFile() ? Set.of() : Histories.statisticsFiles(base).keySet();
     Map<String, Long> statistics = Histories.statisticsFiles(wanted.source());
     Set<String> needed = wanted.statisticsPaths();
     statistics

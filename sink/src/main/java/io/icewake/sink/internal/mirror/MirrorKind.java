@@ -88,7 +88,11 @@ public final class MirrorKind implements TargetKind {
         ours,
         marker,
         marker
-            .map(found -> Divergence.ofMirror(found, theirs, ours).isPresent())
+            .map(
+                found ->
+                    Divergence.ofMirror(found, theirs, ours)
+                        .or(() -> Divergence.lostBy(theirs, ours))
+                        .isPresent())
             .orElse(!ours.snapshots().isEmpty()));
   }
 

@@ -19,8 +19,6 @@ import io.icewake.sink.internal.table.CommitStyle;
 import io.icewake.sink.internal.table.TableHandle;
 import io.icewake.sink.internal.table.TableSeed;
 import io.icewake.source.internal.base.Phrase;
-import io.icewake.source.internal.base.Refusal;
-import io.icewake.source.internal.plan.Pin;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -43,6 +41,7 @@ final class MirrorPair implements Standing {
   private final TableMetadata source;
   private final TableMetadata base;
   private final Succession succession;
+  private final List<Phrase> warnings = new ArrayList<>();
   private final Optional<Advance> next;
 
   MirrorPair(PairState tables, FreedFiles freed) {
@@ -108,14 +107,18 @@ final class MirrorPair implements Standing {
 
   private Optional<Advance> plan() {
     long now = System.currentTimeMillis();
+    LastingTags lasting =
+        LastingTags.of(
+            source, base, (succession.isFailback() ? source : base).properties(), tables.options());
     Retention stored =
         succession.marker().isPresent() ? Retention.of(base.properties()) : Retention.NONE;
     Retention retention =
         stored
             .lasting(tables.options().get(RETAIN).orElse(stored.time()))
-            .following(source, base, now);
-    WantedHistory wanted = wanted(retention.young(source, base, now));
+            .following(source, base, lasting, now);
+    WantedHistory wanted = wanted(retention.young(source, base, now), lasting);
     Map<String, String> properties = properties(retention);
+    lasting.addTo(properties);
 
     List<Snapshot> leftOut = List.of();
     Optional<HistoryReplay> replay = Optional.empty();
@@ -142,26 +145,37 @@ final class MirrorPair implements Standing {
           .check(
               requireNonNull(tables.target()).name(), replay.get().rewinds() && !leftOut.isEmpty());
     }
+    warnings.addAll(warnings(leftOut));
     return Optional.of(
-        new MirrorAdvance(tables, wanted, properties, replay, warnings(leftOut), freed));
+        new MirrorAdvance(
+            tables, wanted, properties, replay, warnings, freed, succession.isFailback()));
   }
 
-  private WantedHistory wanted(Set<Long> young) {
+  private WantedHistory wanted(Set<Long> young, LastingTags lasting) {
     Set<Long> kept = new HashSet<>(young);
-    base.refs().values().stream().filter(Pin::isPin).forEach(pin -> kept.add(pin.snapshotId()));
-    if (succession.divergence().isPresent()) {
-      // Commits of two histories may share sequence numbers, row ids and schema ids.
-      succession.divergence().get().commits().forEach(commit -> kept.remove(commit.snapshotId()));
+    lasting.wanted().values().forEach(tag -> kept.add(tag.snapshotId()));
+    // Commits of two histories may share sequence numbers, row ids and schema ids.
+    succession
+        .divergence()
+        .ifPresent(found -> found.commits().forEach(commit -> kept.remove(commit.snapshotId())));
+    WantedHistory wanted =
+        WantedHistory.of(source, base, succession.paths(), kept, lasting.wanted());
+    Set<Integer> schemas = wanted.clashingSchemas(base);
+    Set<Integer> specs = wanted.clashingSpecs(base);
+    for (Snapshot each : wanted.retained()) {
+      Table target = requireNonNull(tables.target());
+      if ((each.schemaId() != null && schemas.contains(each.schemaId()))
+          || (!specs.isEmpty()
+              && ManifestReads.of(target, each).stream()
+                  .anyMatch(manifest -> specs.contains(manifest.partitionSpecId())))) {
+        kept.remove(each.snapshotId());
+        warnings.add(
+            Phrase.of(
+                "%s can keep snapshot %d no longer: its source has given the id of its schema or spec to another.",
+                target.name(), each.snapshotId()));
+      }
     }
-    WantedHistory wanted = WantedHistory.of(source, base, succession.paths(), kept);
-    if (wanted.retained().isEmpty() || !wanted.clashesWith(base)) {
-      return wanted;
-    } else if (succession.divergence().isPresent()) {
-      return WantedHistory.of(source, base, succession.paths(), Set.of());
-    }
-    throw new Refusal(
-        "Cannot keep the older snapshots of %s: its source now means another schema or spec by one of their ids. Run once with %s, and drop the mirror's pins",
-        requireNonNull(tables.target()).name(), RETAIN.as(0));
+    return WantedHistory.of(source, base, succession.paths(), kept, lasting.wanted());
   }
 
   private boolean rewinds(WantedHistory wanted) {

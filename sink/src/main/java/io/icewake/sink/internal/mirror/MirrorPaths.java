@@ -11,7 +11,6 @@ import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.CharUtils;
-import org.apache.commons.lang3.StringUtils;
 
 /**
  * Where a mirror keeps each file of its source. Deletes match paths as strings, so no two paths get
@@ -27,7 +26,6 @@ record MirrorPaths(String sourceRoot, String root) implements Serializable {
   private static final Pattern ODD_NAME =
       Pattern.compile("\\.{0,2}|.*[:#?\\\\\\p{Cntrl}].*", Pattern.DOTALL);
   private static final Pattern ESCAPE = Pattern.compile("~~/|~-|~(\\p{XDigit}{2})");
-  private static final Pattern SCHEME = Pattern.compile("^[\\w+.-]+:");
 
   /** The same pair of tables, the other way round. */
   MirrorPaths reversed() {
@@ -44,16 +42,6 @@ record MirrorPaths(String sourceRoot, String root) implements Serializable {
       }
     }
     return root + outside(sourceRoot) + escape(path);
-  }
-
-  /** Whether the mirror may write and delete there. Only an old primary names other places. */
-  boolean isOwn(String location) {
-    String path = withoutScheme(location);
-    return path.startsWith(withoutScheme(root) + "/") && !path.contains("/../");
-  }
-
-  private static String withoutScheme(String location) {
-    return StringUtils.stripStart(SCHEME.matcher(location).replaceFirst(""), "/");
   }
 
   private static String outside(String tableRoot) {

@@ -11,16 +11,16 @@ import org.apache.iceberg.io.InputFile;
 
 /**
  * Puts files into a mirror. Their names are fixed, so an earlier attempt, a second job or the old
- * primary may have one already, and a snapshot may hold it. So none is overwritten.
+ * primary may have one already, and a snapshot may hold it. So each is looked for first.
  */
 final class MirrorStore {
   private final FileIO store;
-  private final MirrorPaths paths;
+  private final OwnFolders folders;
   private final WholeCopy whole;
 
-  MirrorStore(FileCopy copies, FileIO store, MirrorPaths paths, Supplier<String> uniqueNames) {
+  MirrorStore(FileCopy copies, FileIO store, OwnFolders folders, Supplier<String> uniqueNames) {
     this.store = store;
-    this.paths = paths;
+    this.folders = folders;
     this.whole = new WholeCopy(copies, store, uniqueNames);
   }
 
@@ -29,21 +29,27 @@ final class MirrorStore {
     InputFile file = store.newInputFile(location);
     if (file.exists()) {
       return Optional.of(file);
-    } else if (!paths.isOwn(location)) {
-      throw new Refusal(
-          "Cannot find %s, which the old primary kept outside its location. Restore it, or mirror to a new table in another location",
-          location);
     }
+    checkOwn(location);
     return Optional.empty();
+  }
+
+  void delete(String location) {
+    checkOwn(location);
+    store.deleteFile(location);
   }
 
   /** Refuses a file that was found, unless it is a copy of this one. */
   static void checkCopy(InputFile original, InputFile found) throws IOException {
     if (found.getLength() != original.getLength() || !WholeCopy.endsAlike(original, found)) {
-      throw new Refusal(
-          "Cannot copy %s: another file is at %s. Delete that if it is a damaged copy, or mirror to another location",
-          original.location(), found.location());
+      throw otherFile(original.location(), found.location());
     }
+  }
+
+  static Refusal otherFile(String original, String location) {
+    return new Refusal(
+        "Cannot copy %s: another file is at %s. Delete that if it is a damaged copy, or mirror to another location",
+        original, location);
   }
 
   void copy(InputFile original, InputFile content, String location) {
@@ -61,6 +67,14 @@ final class MirrorStore {
       return content.length;
     } catch (IOException | RuntimeException e) {
       throw new IllegalStateException("Cannot write " + location, e);
+    }
+  }
+
+  private void checkOwn(String location) {
+    if (!folders.hold(location)) {
+      throw new Refusal(
+          "Cannot bring back %s, which lies outside the old primary's folders. Restore it, expire the source's snapshots that need it, or mirror to another location",
+          location);
     }
   }
 }

@@ -32,6 +32,7 @@ final class MissingFiles {
   private final @Nullable Table target;
   private final MirrorPaths paths;
   private final Lease lease;
+  private final LostFiles lost = new LostFiles();
 
   /** All three are by the mirror's location. */
   private final Map<String, ManifestFile> manifests = new LinkedHashMap<>();
@@ -61,8 +62,8 @@ final class MissingFiles {
     ManifestReads.all(
         source,
         missing,
-        snapshot -> ManifestReads.of(source, snapshot),
-        list -> alwaysListed.retainAll(addManifests(list, known)));
+        this::manifestsOf,
+        list -> list.ifPresent(found -> alwaysListed.retainAll(addManifests(found, known))));
     if (addFiles()) {
       known.keySet().removeAll(alwaysListed);
       dropFilesOf(List.copyOf(known.values()));
@@ -104,6 +105,17 @@ final class MissingFiles {
     return lengths;
   }
 
+  LostFiles lost() {
+    return lost;
+  }
+
+  private Optional<List<ManifestFile>> manifestsOf(Snapshot snapshot) {
+    String list = snapshot.manifestListLocation();
+    return list == null
+        ? Optional.of(ManifestReads.of(source, snapshot))
+        : lost.read(source.io(), list, () -> ManifestReads.of(source, snapshot));
+  }
+
   private Set<String> addManifests(List<ManifestFile> list, Map<String, ManifestFile> known) {
     Set<String> listed = new HashSet<>();
     for (ManifestFile manifest : list) {
@@ -125,19 +137,21 @@ final class MissingFiles {
     ManifestReads.all(
         source,
         manifests(),
-        manifest -> {
-          List<MirrorJob> files = new ArrayList<>();
-          ListedFile.forEachLive(
-              source.io(),
-              manifest,
-              file -> {
-                carriesOver.compareAndSet(false, file.isCarriedOver());
-                files.add(file.job());
-              });
-          return files;
-        },
-        files -> files.forEach(this::add));
+        manifest -> lost.read(source.io(), manifest.path(), () -> jobsOf(manifest, carriesOver)),
+        files -> files.ifPresent(found -> found.forEach(this::add)));
     return carriesOver.get();
+  }
+
+  private List<MirrorJob> jobsOf(ManifestFile manifest, AtomicBoolean carriesOver) {
+    List<MirrorJob> files = new ArrayList<>();
+    ListedFile.forEachLive(
+        source.io(),
+        manifest,
+        file -> {
+          carriesOver.compareAndSet(false, file.isCarriedOver());
+          files.add(file.job());
+        });
+    return files;
   }
 
   private void add(MirrorJob job) {

@@ -3,7 +3,6 @@ package io.icewake.sink.internal.mirror;
 import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 import static java.util.stream.Collectors.toSet;
 
-import io.icewake.sink.internal.commit.Histories;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.source.internal.base.Refusal;
 import java.util.Collections;
@@ -26,10 +25,7 @@ record ReplayLimits(WantedHistory wanted) {
   /** The source's snapshots that a catalog will not add to this table. */
   List<Snapshot> tooOld(boolean rewinds) {
     TableMetadata target = wanted.target();
-    Set<Long> named =
-        Histories.refs(wanted.source()).values().stream()
-            .map(SnapshotRef::snapshotId)
-            .collect(toSet());
+    Set<Long> named = wanted.refs().values().stream().map(SnapshotRef::snapshotId).collect(toSet());
     return wanted.missingFrom(target).stream()
         .filter(
             snapshot ->
@@ -53,12 +49,10 @@ record ReplayLimits(WantedHistory wanted) {
   private Optional<String> obstacle(boolean losesNewSnapshots) {
     TableMetadata source = wanted.source();
     TableMetadata base = wanted.target();
-    Set<Long> ids = wanted.snapshotIds();
+
     if (base.formatVersion() > source.formatVersion()) {
       return Optional.of("lower its format version");
-    } else if (losesNewSnapshots
-        || !Histories.refs(source).values().stream()
-            .allMatch(ref -> ids.contains(ref.snapshotId()))) {
+    } else if (losesNewSnapshots || !wanted.hasItsRefs()) {
       return Optional.of("add a snapshot whose sequence number or row ids it has passed");
     }
     String numbering = "give its schemas, specs and sort orders the ids of the source's";
@@ -94,7 +88,8 @@ record ReplayLimits(WantedHistory wanted) {
 
   boolean hasLayout(TableMetadata table) {
     TableMetadata source = wanted.source();
-    return !wanted.clashesWith(table)
+    return wanted.clashingSchemas(table).isEmpty()
+        && wanted.clashingSpecs(table).isEmpty()
         && source.specs().stream()
             .map(PartitionSpec::specId)
             .allMatch(id -> table.spec(id) != null || isPassed(id))

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.icewake.sink.internal.commit.Histories;
+import io.icewake.source.internal.plan.Pin;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +49,8 @@ record Retention(Duration time, SortedMap<Long, Long> released) {
   }
 
   /** Notes the refs that the target is about to lose. */
-  Retention following(TableMetadata source, TableMetadata target, long nowMillis) {
+  Retention following(
+      TableMetadata source, TableMetadata target, LastingTags lasting, long nowMillis) {
     if (time.isZero()) {
       return NONE;
     }
@@ -62,6 +64,14 @@ record Retention(Duration time, SortedMap<Long, Long> released) {
               if (later == null
                   || (later.snapshotId() != ref.snapshotId()
                       && (ref.isTag() || !childTimes.containsKey(ref.snapshotId())))) {
+                next.put(ref.snapshotId(), nowMillis);
+              }
+            });
+    target
+        .refs()
+        .forEach(
+            (name, ref) -> {
+              if (Pin.isPin(ref) && !lasting.wanted().containsKey(name)) {
                 next.put(ref.snapshotId(), nowMillis);
               }
             });

@@ -3,6 +3,7 @@ package io.icewake.sink.internal.mirror;
 import static io.icewake.sink.internal.options.ReplicaOptions.KEEP_DIVERGED_AS;
 
 import io.icewake.sink.internal.commit.Promotion;
+import io.icewake.sink.internal.kind.Marker;
 import io.icewake.sink.internal.kind.PairState;
 import io.icewake.sink.internal.kind.Position;
 import io.icewake.sink.internal.kind.TargetChecks;
@@ -51,21 +52,30 @@ record Succession(
     }
     Optional<MirrorMarker> marker = Optional.ofNullable(target).flatMap(MirrorMarker::of);
     if (target == null || marker.isEmpty()) {
-      if (target != null && !base.snapshots().isEmpty()) {
+      if (target != null
+          && (!base.snapshots().isEmpty()
+              || Position.uuid(target).equals(source.properties().get(Marker.SOURCE_UUID)))) {
         throw new Refusal(
-            "%s has snapshots and is not a mirror. Check the order of the tables, or choose a new one as the target. To fail back, first promote %s",
+            "%s is in use and is not a mirror. Check the order of the tables, or choose a new one as the target. To fail back, first promote %s",
             target.name(), source.name());
       }
       return new Succession(fresh, Optional.empty(), false, Optional.empty(), false);
     }
-    Optional<Divergence> divergence = Divergence.ofMirror(marker.get(), theirs, base);
+    Optional<Divergence> foreign = Divergence.ofMirror(marker.get(), theirs, base);
+    Optional<Divergence> divergence = foreign.or(() -> Divergence.lostBy(theirs, base));
     return new Succession(
         marker.get().paths(),
         marker,
         false,
         divergence,
         divergence.isPresent()
-            && !isSaved(tables, target, divergence.get(), "was changed by something else"));
+            && !isSaved(
+                tables,
+                target,
+                divergence.get(),
+                foreign.isPresent()
+                    ? "was changed by something else"
+                    : "has commits that its source has lost, as by a restore"));
   }
 
   /** False if it is yet to be saved. Refuses if it will not be. */

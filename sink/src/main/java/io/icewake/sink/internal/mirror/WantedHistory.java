@@ -1,9 +1,9 @@
 package io.icewake.sink.internal.mirror;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import io.icewake.sink.internal.commit.Histories;
-import io.icewake.source.internal.plan.Pin;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -32,13 +32,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param shared the source's snapshots that it is to have
  * @param retained its own, which the source no longer has
+ * @param lasting as {@link LastingTags#wanted}
  */
 record WantedHistory(
     TableMetadata source,
     TableMetadata target,
     MirrorPaths paths,
     List<Snapshot> shared,
-    List<Snapshot> retained) {
+    List<Snapshot> retained,
+    Map<String, SnapshotRef> lasting) {
   /** Of commits. A stable sort leaves those of one millisecond in v1 as their table lists them. */
   static final Comparator<Snapshot> ORDER =
       Comparator.comparingLong(Snapshot::sequenceNumber)
@@ -46,7 +48,11 @@ record WantedHistory(
 
   /** The kept are the target's snapshots that stay whether or not the source has them. */
   static WantedHistory of(
-      TableMetadata source, TableMetadata target, MirrorPaths paths, Set<Long> kept) {
+      TableMetadata source,
+      TableMetadata target,
+      MirrorPaths paths,
+      Set<Long> kept,
+      Map<String, SnapshotRef> lasting) {
     return new WantedHistory(
         source,
         target,
@@ -56,7 +62,8 @@ record WantedHistory(
             .filter(
                 each ->
                     kept.contains(each.snapshotId()) && source.snapshot(each.snapshotId()) == null)
-            .toList());
+            .toList(),
+        lasting);
   }
 
   /** A writer that counts its snapshots gives an id again after a rollback. */
@@ -72,7 +79,8 @@ record WantedHistory(
         target,
         paths,
         shared.stream().filter(each -> !gone.contains(each)).toList(),
-        retained);
+        retained,
+        lasting);
   }
 
   /** The source's snapshots that a table lacks, the oldest first. */
@@ -97,11 +105,15 @@ record WantedHistory(
         .collect(toSet());
   }
 
-  /** The source's, and the pins of the mirror's own readers. */
+  boolean hasItsRefs() {
+    Set<Long> ids = snapshotIds();
+    return Histories.refs(source).values().stream().allMatch(ref -> ids.contains(ref.snapshotId()));
+  }
+
   Map<String, SnapshotRef> refs() {
     Set<Long> ids = snapshotIds();
-    Map<String, SnapshotRef> refs = new TreeMap<>(target.refs());
-    refs.values().removeIf(ref -> !Pin.isPin(ref) || !ids.contains(ref.snapshotId()));
+    Map<String, SnapshotRef> refs = new TreeMap<>(lasting);
+    refs.values().removeIf(ref -> !ids.contains(ref.snapshotId()));
     refs.putAll(Histories.refs(source));
     return refs;
   }
@@ -113,6 +125,13 @@ record WantedHistory(
   List<HistoryEntry> log() {
     List<HistoryEntry> theirs = source.snapshotLog();
     List<HistoryEntry> ours = target.snapshotLog();
+    Set<Long> ids = snapshotIds();
+    for (int i = theirs.size() - 1; i >= 0; i--) {
+      if (!ids.contains(theirs.get(i).snapshotId())
+          && source.snapshot(theirs.get(i).snapshotId()) != null) {
+        return theirs.subList(i + 1, theirs.size());
+      }
+    }
     if (retained.isEmpty() || theirs.isEmpty() || ours.isEmpty()) {
       return theirs;
     }
@@ -127,7 +146,6 @@ record WantedHistory(
               && last.timestampMillis() <= first.timestampMillis();
       end = adjoins ? ours.size() : 0;
     }
-    Set<Long> ids = snapshotIds();
     int start = end;
     while (start > 0 && ids.contains(ours.get(start - 1).snapshotId())) {
       start--;
@@ -135,12 +153,19 @@ record WantedHistory(
     return Stream.concat(ours.subList(start, end).stream(), theirs.stream()).toList();
   }
 
+  /** An earlier schema may have the column of a retained snapshot's equality deletes. */
   List<Schema> schemas() {
-    return withRetained(TableMetadata::schemas, Schema::schemaId);
+    int newest =
+        retained.stream()
+            .mapToInt(each -> requireNonNullElse(each.schemaId(), Integer.MAX_VALUE))
+            .max()
+            .orElse(-1);
+    return withRetained(TableMetadata::schemas, Schema::schemaId, newest);
   }
 
   List<PartitionSpec> specs() {
-    return withRetained(TableMetadata::specs, PartitionSpec::specId);
+    return withRetained(
+        TableMetadata::specs, PartitionSpec::specId, retained.isEmpty() ? -1 : Integer.MAX_VALUE);
   }
 
   List<StatisticsFile> statistics() {
@@ -209,16 +234,22 @@ record WantedHistory(
         && table.sortOrdersById().keySet().equals(source.sortOrdersById().keySet());
   }
 
-  /** Whether the source means something else by the id of one of the table's schemas or specs. */
-  boolean clashesWith(TableMetadata table) {
+  /** The ids by which the source means another schema than the table does. */
+  Set<Integer> clashingSchemas(TableMetadata table) {
     return source.schemas().stream()
-            .anyMatch(
-                each -> !each.sameSchema(table.schemasById().getOrDefault(each.schemaId(), each)))
-        || source.specs().stream()
-            .anyMatch(
-                each ->
-                    !numbering(each)
-                        .equals(numbering(table.specsById().getOrDefault(each.specId(), each))));
+        .filter(each -> !each.sameSchema(table.schemasById().getOrDefault(each.schemaId(), each)))
+        .map(Schema::schemaId)
+        .collect(toSet());
+  }
+
+  Set<Integer> clashingSpecs(TableMetadata table) {
+    return source.specs().stream()
+        .filter(
+            each ->
+                !numbering(each)
+                    .equals(numbering(table.specsById().getOrDefault(each.specId(), each))))
+        .map(PartitionSpec::specId)
+        .collect(toSet());
   }
 
   /** Some tools also repair a snapshot in place, with another list. */
@@ -238,11 +269,11 @@ record WantedHistory(
         .toList();
   }
 
-  private <T> List<T> withRetained(Function<TableMetadata, List<T>> all, Function<T, Integer> id) {
+  private <T> List<T> withRetained(
+      Function<TableMetadata, List<T>> all, Function<T, Integer> id, int newestRetained) {
     Map<Integer, T> byId = new TreeMap<>();
-    if (!retained.isEmpty()) {
-      all.apply(target).forEach(each -> byId.put(id.apply(each), each));
-    }
+    all.apply(target).forEach(each -> byId.put(id.apply(each), each));
+    byId.keySet().removeIf(each -> each > newestRetained);
     all.apply(source).forEach(each -> byId.put(id.apply(each), each));
     return List.copyOf(byId.values());
   }

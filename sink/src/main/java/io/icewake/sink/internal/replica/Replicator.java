@@ -191,7 +191,7 @@ public final class Replicator implements AutoCloseable {
       return CompletableFuture.failedFuture(failure);
     }
     return runner
-        .ask("looking at", () -> advance.yieldsToHead(source))
+        .ask("looking at", advance::yieldsToHead)
         .thenCompose(
             yielded ->
                 yielded
@@ -282,6 +282,7 @@ public final class Replicator implements AutoCloseable {
     PairState tables =
         new PairState(
             source.require(),
+            source::require,
             replica.orElse(null),
             target.commitStyle(),
             rescue == null ? null : rescue.look().orElse(null),

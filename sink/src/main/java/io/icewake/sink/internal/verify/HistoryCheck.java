@@ -86,7 +86,9 @@ public record HistoryCheck(
       if (ours == null && isLater.test(theirs)) {
         later++;
       } else if (ours == null) {
-        differences.add("Snapshot %d is not in the mirror".formatted(theirs.snapshotId()));
+        // A REST catalog adds no older snapshot. A ref on it would be missed below.
+        (isInRest ? notes : differences)
+            .add("Snapshot %d is not in the mirror".formatted(theirs.snapshotId()));
       } else if (!facts(theirs).equals(facts(ours))) {
         differences.add(
             "Snapshot %d has another parent, number, time, summary or first row id"
@@ -108,6 +110,10 @@ public record HistoryCheck(
       differences.addAll(refDifferences(source, mirror));
       differences.addAll(layoutDifferences(source, mirror));
     }
+    String mirroredTags = mirror.property(MARKER + "lasting-tags", "");
+    source.refs().keySet().stream()
+        .filter(name -> mirroredTags.contains(Histories.nameHash(name)) && mirror.ref(name) == null)
+        .forEach(name -> differences.add("Tag %s is not in the mirror".formatted(name)));
     if (!hasLog(source, mirror)) {
       (isInRest ? notes : differences)
           .add("The snapshot log differs, so time travel by timestamp may give another snapshot");

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
@@ -40,7 +41,9 @@ class RetentionTest {
   private static Set<Long> young(
       TableMetadata source, TableMetadata target, long seenOnDay, long day) {
     Map<String, String> stored = new HashMap<>();
-    MONTH.following(source, target, seenOnDay * DAY).addTo(stored);
+    MONTH
+        .following(source, target, new LastingTags(Map.of(), new TreeSet<>()), seenOnDay * DAY)
+        .addTo(stored);
     return Retention.of(stored).young(source, target, day * DAY);
   }
 

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Tags on the source that keep expiry from taking a consumer's position or its open window. */
 public final class Pin {
   private static final int COMMIT_RETRIES = 10;
+  private static final String READING = "-reading";
 
   /** The table's default age for references must not end a pin. It also tells pins from tags. */
   private static final long FOR_EVER = Long.MAX_VALUE;
@@ -31,6 +32,10 @@ public final class Pin {
 
   public static boolean isPin(SnapshotRef ref) {
     return ref.isTag() && Objects.equals(ref.maxRefAgeMs(), FOR_EVER);
+  }
+
+  public static boolean isOfOpenWindow(String tag) {
+    return tag.endsWith(READING);
   }
 
   /** Refuses a name that cannot be a tag of the table. */
@@ -106,7 +111,7 @@ public final class Pin {
   }
 
   private String readingTag() {
-    return name + "-reading";
+    return name + READING;
   }
 
   private static void move(TableMetadata.Builder source, String tag, @Nullable Long snapshotId) {

@@ -69,7 +69,10 @@ public final class WholeCopy {
       throw another;
     } catch (IOException | RuntimeException failure) {
       try {
-        target.deleteFile(first);
+        // Under the name itself, it may be another process's whole copy.
+        if (renames || target.newInputFile(first).getLength() != content.getLength()) {
+          target.deleteFile(first);
+        }
       } catch (RuntimeException e) {
         failure.addSuppressed(e);
       }
