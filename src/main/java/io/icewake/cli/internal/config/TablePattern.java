@@ -15,8 +15,8 @@ public record TablePattern(NamespaceAddress namespace, String glob) {
   }
 
   /** Lists the tables that match now. */
-  public List<TableAddress> tables() {
-    PatternScope scope = new PatternScope(namespace, glob, List.of());
+  public List<TableAddress> tables(List<String> excluded) {
+    PatternScope scope = new PatternScope(namespace, glob, excluded);
     return scope.list().tables().stream().map(scope::table).toList();
   }
 }

@@ -7,6 +7,7 @@ import io.icewake.sink.internal.replica.Promoter;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.source.internal.base.Refusal;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -42,22 +43,21 @@ public final class PromoteCommand implements Callable<Integer> {
       description = "Say what each table would be promoted with, and write nothing.")
   boolean dryRun;
 
+  @Option(
+      names = "--exclude",
+      paramLabel = "GLOB",
+      split = ",",
+      description = "Leave these tables out of a pattern.")
+  List<String> excluded = new ArrayList<>();
+
   @Override
   public Integer call() throws IOException {
-    NamedReplicas replicas = NamedReplicas.targets(configOption.load(), target);
-    Lines lines = new Lines(replicas.isOne());
-    int code = replicas.visit(lines);
-    if (code == 0 && !lines.anyReplica) {
-      throw new Refusal(
-          "Cannot promote %s: no table of it is a replica. Name the standby, not the primary",
-          target);
-    }
-    return code;
+    NamedReplicas replicas = NamedReplicas.targets(configOption.load(), target, excluded);
+    return replicas.visit(new Lines(replicas.isOne()));
   }
 
   private final class Lines extends ReplicaLines {
     private final boolean isOne;
-    private boolean anyReplica;
 
     Lines(boolean isOne) {
       super(spec.commandLine().getOut(), false);
@@ -73,13 +73,10 @@ public final class PromoteCommand implements Callable<Integer> {
         throw new Refusal(
             "Cannot promote %s: it is no replica. Name the standby, not the primary", table.name());
       }
-      anyReplica |= outcome.isPresent();
-      print(
-          object(replica),
-          List.of(
-              outcome
-                  .map(found -> line(table.name(), found))
-                  .orElse(table.name() + " is no replica, and stays as it is.")));
+      if (outcome.isEmpty()) {
+        return passOver(replica);
+      }
+      print(object(replica), List.of(line(table.name(), outcome.get())));
       return 0;
     }
 
@@ -90,7 +87,8 @@ public final class PromoteCommand implements Callable<Integer> {
             .formatted(table, time(outcome.promotion().time()), holding);
       }
       return (dryRun ? "Dry run: %s would be promoted, with %s." : "Promoted %s, with %s.")
-          .formatted(table, holding);
+              .formatted(table, holding)
+          + (outcome.wasChanged() ? " Something else has changed it since, and that stays." : "");
     }
   }
 }

@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  * lists. Among many, a table that fails is reported and the others go on.
  */
 public final class NamedReplicas {
+  /** In place of an exit code, for a table that is passed over. */
+  static final int NO_REPLICA = -1;
+
   private final Config config;
   private final List<Group> groups;
   private final boolean isOne;
@@ -62,11 +65,7 @@ public final class NamedReplicas {
           "Cannot use %d tables: put a pattern in quotes, so that the shell leaves it alone",
           typed.size());
     } else if (typed.size() == 1) {
-      if (!excluded.isEmpty()) {
-        throw new Refusal(
-            "Cannot use %s without a SOURCE: give one, or narrow the pattern", JobOptions.EXCLUDE);
-      }
-      return targets(config, typed.get(0));
+      return targets(config, typed.get(0), excluded);
     }
     List<ListedReplication> listed =
         typed.isEmpty()
@@ -85,10 +84,18 @@ public final class NamedReplicas {
   }
 
   /** One table, or those that a pattern matches, with no source. */
-  public static NamedReplicas targets(Config config, String typed) {
+  public static NamedReplicas targets(Config config, String typed, List<String> excluded) {
     Optional<TablePattern> pattern = config.pattern(typed);
+    if (pattern.isEmpty() && !excluded.isEmpty()) {
+      throw new Refusal(
+          "Cannot use %s with one table: it needs a pattern, such as 'dr.shop.*'",
+          JobOptions.EXCLUDE);
+    }
     Supplier<List<TableAddress>> tables =
-        () -> pattern.map(TablePattern::tables).orElseGet(() -> List.of(config.table(typed)));
+        () ->
+            pattern
+                .map(found -> found.tables(TableNames.exclusions(found, typed, excluded)))
+                .orElseGet(() -> List.of(config.table(typed)));
     Group group =
         new Group(
             typed,
@@ -109,7 +116,7 @@ public final class NamedReplicas {
 
   /** The exit code is 1 if that of any table is, and otherwise the highest. */
   public int visit(Visitor visitor) throws IOException {
-    SortedSet<Integer> codes = new TreeSet<>(List.of(0));
+    SortedSet<Integer> codes = new TreeSet<>();
     try {
       for (Group group : groups) {
         for (Entry entry : entries(group, visitor, codes)) {
@@ -118,6 +125,10 @@ public final class NamedReplicas {
       }
     } finally {
       groups.forEach(group -> group.catalogs.close());
+    }
+    if (codes.last() == NO_REPLICA) {
+      throw new Refusal(
+          "Cannot find a replica among %s. Name the standby, not the primary", groups.get(0).name);
     }
     return codes.contains(1) ? 1 : codes.last();
   }

@@ -59,6 +59,14 @@ public abstract class ReplicaLines implements NamedReplicas.Visitor {
     print(object.put("error", cause), List.of(name + ": " + cause));
   }
 
+  /** For a table of a pattern that is no replica. */
+  protected final int passOver(NamedReplicas.Replica replica) {
+    print(
+        object(replica).put("state", "no-replica"),
+        List.of(replica.target().name() + " is no replica, and is passed over."));
+    return NamedReplicas.NO_REPLICA;
+  }
+
   protected final void print(ObjectNode object, List<String> lines) {
     (json ? Stream.of(object.toString()) : lines.stream().map(Terminal::escape))
         .forEach(out::println);

@@ -15,6 +15,7 @@ import io.icewake.sink.internal.replica.TargetKinds;
 import io.icewake.sink.internal.schedule.Preflight;
 import io.icewake.sink.internal.schedule.ReplicationSpec;
 import io.icewake.sink.internal.schedule.TableSelection;
+import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.source.internal.base.OptionDef;
 import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;
@@ -136,7 +137,14 @@ public final class ReplicateCommand implements Callable<Integer> {
           "Cannot use %s with a pattern: fail each diverged table back on its own, with a name of its own",
           KEEP_DIVERGED_AS);
     }
-    return new ReplicationSpec(
-        tables, options.with(Rescue.TABLE, rescue.map(config::table).orElse(null)));
+    Optional<TableAddress> address = rescue.map(config::table);
+    if (address.isPresent()
+        && !rescue.orElseThrow().contains("/")
+        && address.get().name().contains("/")) {
+      throw new Refusal(
+          "Cannot use %s: write catalog.namespace.table, or ./%s for a folder",
+          KEEP_DIVERGED_AS.as(rescue.get()), rescue.get());
+    }
+    return new ReplicationSpec(tables, options.with(Rescue.TABLE, address.orElse(null)));
   }
 }

@@ -60,13 +60,16 @@ public final class TableNames {
     if (pattern.namespace().name().equals(into.name())) {
       throw new Refusal("Cannot replicate %s into itself: name another namespace", into.name());
     }
+    return new TableSelection.Matching(
+        pattern.namespace(), pattern.glob(), exclusions(pattern, typed, exclude), into);
+  }
+
+  /** The globs as the pattern understands them. */
+  public static List<String> exclusions(TablePattern pattern, String typed, List<String> exclude) {
     String namespace = typed.substring(0, typed.lastIndexOf(pattern.glob())).strip();
-    List<String> excluded =
-        exclude.stream()
-            .map(
-                glob -> pattern.isTree() ? relative(glob, namespace) : unqualified(glob, namespace))
-            .toList();
-    return new TableSelection.Matching(pattern.namespace(), pattern.glob(), excluded, into);
+    return exclude.stream()
+        .map(glob -> pattern.isTree() ? relative(glob, namespace) : unqualified(glob, namespace))
+        .toList();
   }
 
   /** Or the job would take its own replicas for sources, without end. */

@@ -40,8 +40,7 @@ final class StatusLines extends ReplicaLines {
       print(object(replica).put("state", "missing"), List.of(name + ": not replicated yet"));
       return maxLag.isPresent() ? 1 : 0;
     } else if (!isOne && replica.source() == null && !StatusReader.isOrWasReplica(target.get())) {
-      print(object(replica).put("state", "no-replica"), List.of(name + ": no replica"));
-      return 0;
+      return passOver(replica);
     }
     ReplicaReport report = StatusReader.report(replica.source(), target.get());
     boolean isLate = maxLag.filter(report::mayLagMoreThan).isPresent();
@@ -65,7 +64,7 @@ final class StatusLines extends ReplicaLines {
                 "lag_seconds",
                 status.map(known -> BigDecimal.valueOf(known.lag().toMillis(), 3)).orElse(null))
             .put("position_expired", status.map(ReplicaStatus::positionExpired).orElse(null))
-            .put("target_changed", status.map(ReplicaStatus::targetChanged).orElse(null));
+            .put("target_changed", report.targetChanged());
     return status.isPresent()
         ? json
         : json.put("state", report.promotion().isPresent() ? "promoted" : "following")
@@ -98,7 +97,7 @@ final class StatusLines extends ReplicaLines {
                         + (status.position() == null ? "" : ", at snapshot " + status.position())
                         + positionNote(status)
                         + targetNote(status))
-            .orElseGet(() -> describe(report.holding()));
+            .orElseGet(() -> holding(report));
   }
 
   private static List<String> table(
@@ -114,7 +113,7 @@ final class StatusLines extends ReplicaLines {
                   .promotion()
                   .map(promotion -> "promoted " + time(promotion.time()))
                   .orElse("following"),
-          "position          " + describe(report.holding()) + late);
+          "position          " + holding(report) + late);
     }
     return List.of(
         "source            " + source.name(),
@@ -126,6 +125,11 @@ final class StatusLines extends ReplicaLines {
         "head              " + Objects.toString(status.head(), "no snapshot"),
         "snapshots behind  " + status.snapshotsBehind(),
         "lag               " + lag(status) + late);
+  }
+
+  private static String holding(ReplicaReport report) {
+    return describe(report.holding())
+        + (report.targetChanged() ? " (changed by something else since)" : "");
   }
 
   private static String lag(ReplicaStatus status) {

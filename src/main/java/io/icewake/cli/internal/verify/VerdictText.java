@@ -26,7 +26,8 @@ final class VerdictText {
         "Damaged: %s lacks, or has damaged, %d of the %s that it names"
             .formatted(table, files.faultCount(), all));
     files.faults().forEach(fault -> text.print("  " + fault));
-    text.print("Delete the damaged files, and run replicate with --resync.");
+    text.print(
+        "Delete the damaged files, and run replicate with --resync. For a promoted table, restore them.");
     return text.lines;
   }
 
@@ -38,6 +39,13 @@ final class VerdictText {
     VerdictText text = new VerdictText();
     text.print(verdict, samples);
     return text.lines;
+  }
+
+  static String line(Verdict verdict) {
+    return of(verdict, 0).get(0)
+        + (verdict.snapshotsBehind() > 0
+            ? ". It is " + Terminal.count(verdict.snapshotsBehind(), "snapshot") + " behind"
+            : "");
   }
 
   private void print(Verdict verdict, int samples) {

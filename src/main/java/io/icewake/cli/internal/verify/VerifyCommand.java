@@ -110,17 +110,16 @@ public final class VerifyCommand implements Callable<Integer> {
         if (!isOne
             && source == null
             && !StatusReader.isOrWasReplica(new TableHandle(replica.target()).require())) {
-          print(
-              object(replica).put("state", "no-replica"),
-              List.of("Skipped: " + name + " is no replica"));
-          return 0;
+          return passOver(replica);
         }
         FileCheck files = Verifier.checkFiles(replica.target(), samples);
         print(VerdictJson.of(object(replica), files), shown(VerdictText.of(name, files)));
         return files.isWhole() ? 0 : 1;
       }
       Verdict verdict = Verifier.verify(source, replica.target(), parallelism, samples);
-      print(VerdictJson.of(object(replica), verdict), shown(VerdictText.of(verdict, samples)));
+      print(
+          VerdictJson.of(object(replica), verdict),
+          isOne ? VerdictText.of(verdict, samples) : List.of(VerdictText.line(verdict)));
       return verdict.isEqual() ? 0 : 1;
     }
 

@@ -4,6 +4,7 @@ import static io.icewake.cli.Invocation.exits;
 import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icewake.cli.Invocation;
 import io.icewake.testing.Mirrors;
 import io.icewake.testing.Rows;
 import io.icewake.testing.TestTable;
@@ -14,6 +15,7 @@ import java.util.Map;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.Namespace;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -121,6 +123,78 @@ class PromotionTest {
     Mirrors.assertExact(
         TestTable.load(target).table(), TestTable.load(folder.resolve("source")).table());
     exits(0, "verify", target, source.location());
+  }
+
+  @Test
+  void aJobOfAPatternEndsWhenItsReplicasArePromoted() throws Exception {
+    try (TwoCatalogs lakes = new TwoCatalogs(folder)) {
+      String config = "--config=" + lakes.config();
+      lakes.table("shop.a");
+      lakes.table("shop.b");
+      try (Invocation job = lakes.follow("prod.**", "dr", "--mode=mirror")) {
+        Invocation.soon().untilAsserted(() -> lakes.assertReplicated("shop.a", "shop.b"));
+
+        exits(0, "promote", config, "dr.**", "--exclude=b");
+        Invocation.soon().until(() -> job.err().contains("dr.shop.a was promoted"));
+        lakes.dr.dropTable(TwoCatalogs.id("shop.a"), false);
+        TestTable.of(lakes.prod.loadTable(TwoCatalogs.id("shop.b"))).append(row(2, "eu", "later"));
+        Invocation.soon().untilAsserted(() -> lakes.assertReplicated("shop.b"));
+        exits(0, "promote", config, "dr.**");
+
+        assertThat(job.code()).isEqualTo(2);
+      }
+      assertThat(lakes.replicas("shop")).containsExactly("b");
+      exits(1, "status", config, "prod.shop.b", "dr.shop.b", "--max-lag=1h");
+      exits(2, "status", config, "prod.**", "--max-lag=1h");
+      exits(2, "verify", config, "prod.**", "--quick");
+    }
+  }
+
+  @Test
+  void aMirrorTakesOverTheFolderOfADroppedTableAndOfNoOther() throws Exception {
+    try (TwoCatalogs lakes = new TwoCatalogs(folder)) {
+      lakes.table("shop.a");
+      Object[] job = {"prod.shop.a", "dr.shop.a", "--mode=mirror"};
+      lakes.once(0, job);
+      lakes.dr.createNamespace(Namespace.of("archive"));
+      lakes.dr.renameTable(TwoCatalogs.id("shop.a"), TwoCatalogs.id("archive.kept"));
+
+      assertThat(lakes.once(2, job).err()).contains("dr.archive.kept", "--target-location");
+      assertThat(lakes.replicas("shop")).isEmpty();
+
+      lakes.dr.dropTable(TwoCatalogs.id("archive.kept"), false);
+      assertThat(lakes.once(0, job).out()).contains("0 files");
+      lakes.assertReplicated("shop.a");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mirror", "files"})
+  void aStrayWriteIsToldWithoutTheSource(String mode) throws Exception {
+    TestTable source = TestTable.at(folder.resolve("source")).create();
+    source.append(row(1, "eu", "a"));
+    Path target = folder.resolve("target");
+    exits(0, "replicate", source.location(), target, "--once", "--mode=" + mode);
+    TestTable.load(target).append(row(2, "eu", "stray"));
+
+    assertThat(exits(1, "status", target, "--json", "--max-lag=1h").out())
+        .contains("\"target_changed\":true");
+    assertThat(exits(0, "promote", target).out()).contains("Something else has changed it");
+  }
+
+  @Test
+  void anUnfinishedFirstLoadIsNeitherWholeNorASource() throws Exception {
+    TestTable source = TestTable.at(folder.resolve("source")).create();
+    source.append(row(1, "eu", "a"));
+    Files.delete(Path.of(source.dataFiles().get(0).location()));
+    Path target = folder.resolve("target");
+    exits(3, "replicate", source.location(), target, "--once", "--mode=mirror", "--retry-for=1ms");
+
+    assertThat(exits(2, "verify", target, "--quick").err()).contains("first load");
+    assertThat(
+            exits(2, "replicate", target, folder.resolve("third"), "--once", "--mode=mirror").err())
+        .contains("first load");
+    assertThat(exits(0, "promote", target).out()).contains("no data");
   }
 
   @Test

@@ -109,7 +109,7 @@ class RenamesTest {
             new ListedReplication("prod.**", copy.toString(), Options.by(Caller.KEY)), config);
     assertThat(tables.list()).containsExactly("shop.a", "shop.b");
     assertThat(tables.pair("shop.b").target().name()).isEqualTo(copy + "/shop/a");
-    assertThat(config.pattern("prod.**").orElseThrow().tables())
+    assertThat(config.pattern("prod.**").orElseThrow().tables(List.of()))
         .extracting(TableAddress::name)
         .containsExactly("prod.shop.a", "prod.shop.b");
   }

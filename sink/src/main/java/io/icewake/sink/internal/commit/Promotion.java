@@ -8,6 +8,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
@@ -54,12 +55,24 @@ public record Promotion(Instant time, String mode, String sourceUuid, Holding ho
   public static void fence(Table target) {
     Optional<Promotion> promotion = of(target.properties());
     if (promotion.isPresent()) {
-      throw new Refusal(
-          "%s was promoted at %s, and is no replica any more. To fail back, replicate the other way round with %s",
-          target.name(),
-          promotion.get().time.truncatedTo(ChronoUnit.SECONDS),
-          ReplicaOptions.MODE.as(Mode.MIRROR));
+      Refusal refusal =
+          new Refusal(
+              "%s was promoted at %s, and is no replica any more. To fail back, replicate the other way round with %s",
+              target.name(),
+              promotion.get().time.truncatedTo(ChronoUnit.SECONDS),
+              ReplicaOptions.MODE.as(Mode.MIRROR));
+      refusal.initCause(new Fenced());
+      throw refusal;
     }
+  }
+
+  /** Whether a failure is that stop, which nobody will mend. */
+  public static boolean isFence(Throwable failure) {
+    return ExceptionUtils.indexOfType(failure, Fenced.class) >= 0;
+  }
+
+  private static final class Fenced extends Exception {
+    private static final long serialVersionUID = 1L;
   }
 
   public Map<String, String> toProperties() {

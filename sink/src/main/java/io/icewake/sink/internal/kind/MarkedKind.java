@@ -56,6 +56,11 @@ public abstract class MarkedKind implements TargetKind {
   }
 
   @Override
+  public final boolean wasChanged(Table target) {
+    return Position.find(target).flatMap(found -> found.foreignChange(target, this)).isPresent();
+  }
+
+  @Override
   public final Map<String, String> ownSettings(TableMetadata target) {
     return Layout.isCreated(target) ? Layouts.SETTINGS : Map.of();
   }

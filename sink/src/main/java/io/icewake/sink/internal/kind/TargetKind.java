@@ -39,6 +39,9 @@ public interface TargetKind {
   /** How far a replica of this kind goes, without its source. */
   Holding holding(Table target);
 
+  /** Whether something else has changed it since its last commit, as far as it can tell alone. */
+  boolean wasChanged(Table target);
+
   /** The settings that it gives a new target for its own sake. */
   Map<String, String> ownSettings(TableMetadata target);
 

@@ -50,14 +50,15 @@ record HistoryReplay(WantedHistory wanted, FileIO sourceStore, FileIO store, boo
     TableMetadata base = wanted.target();
     while (true) {
       Step step = next(base, properties);
+      String before = base.metadataFileLocation();
       target.commit(base, step.metadata);
       base = target.current();
+      boolean isAsCommitted = isAsCommitted(step, base);
       if (!MirrorMarker.isSameIn(step.metadata.properties(), base.properties())
-          || Promotion.of(base.properties()).isPresent()) {
+          || Promotion.of(base.properties()).isPresent()
+          || (!isAsCommitted && isBuiltOnAnother(base, before))) {
         throw new CommitFailedException("Another commit came in between");
-      } else if (!HistoryPoint.of(step.metadata).isStill(base)
-          || (step.isLast
-              && !(wanted.isHeldBy(base) && new ReplayLimits(wanted).hasLayout(base)))) {
+      } else if (!isAsCommitted) {
         throw new IllegalStateException(
             "The mirror's catalog has not stored the snapshots, refs and schemas as they were committed. If that lasts, use files mode");
       } else if (step.isLast) {
@@ -65,6 +66,18 @@ record HistoryReplay(WantedHistory wanted, FileIO sourceStore, FileIO store, boo
         return base;
       }
     }
+  }
+
+  /** A second job's commit that moved no ref does not fail this one. */
+  private static boolean isBuiltOnAnother(TableMetadata stored, String expected) {
+    List<TableMetadata.MetadataLogEntry> earlier = stored.previousFiles();
+    return !earlier.isEmpty() && !earlier.get(earlier.size() - 1).file().equals(expected);
+  }
+
+  private boolean isAsCommitted(Step step, TableMetadata stored) {
+    return HistoryPoint.of(step.metadata).isStill(stored)
+        && (!step.isLast
+            || (wanted.isHeldBy(stored) && new ReplayLimits(wanted).hasLayout(stored)));
   }
 
   private Step next(TableMetadata base, Map<String, String> properties) {

@@ -2,6 +2,7 @@ package io.icewake.sink.internal.mirror;
 
 import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.NoRoom;
+import io.icewake.source.internal.base.Refusal;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -30,6 +31,10 @@ final class LostFiles {
           && !Thread.currentThread().isInterrupted()
           && !store.newInputFile(location).exists()) {
         return Optional.empty();
+      }
+      if (e instanceof Refusal && String.valueOf(e.getMessage()).startsWith("Cannot read")) {
+        throw new Refusal(
+            "%s. A mirror needs every snapshot, so then expire those that hold it", e.getMessage());
       }
       return ExceptionUtils.rethrow(e);
     }

@@ -112,6 +112,14 @@ public final class MirrorKind implements TargetKind {
   }
 
   @Override
+  public boolean wasChanged(Table target) {
+    TableMetadata now = TableHandle.metadata(target);
+    return MirrorMarker.of(target)
+        .map(marker -> !marker.own().isStill(now))
+        .orElse(!now.snapshots().isEmpty());
+  }
+
+  @Override
   public Map<String, String> ownSettings(TableMetadata target) {
     return SETTINGS;
   }

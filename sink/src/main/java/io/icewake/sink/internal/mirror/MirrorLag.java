@@ -20,9 +20,12 @@ final class MirrorLag {
     HistoryPoint reached = marker.map(MirrorMarker::source).orElse(HistoryPoint.START);
     List<Snapshot> lacking =
         source.snapshots().stream()
-            .filter(each -> reached.precedes(each) && !WantedHistory.holds(target, each))
+            .filter(
+                each ->
+                    (reached.precedes(each) || target.snapshot(each.snapshotId()) != null)
+                        && !WantedHistory.holds(target, each))
             .toList();
-    boolean caughtUp = reached.isStill(source);
+    boolean caughtUp = reached.isStill(source) && lacking.isEmpty();
     // A change of refs or columns has no snapshot to date it. It came after the mirror's last
     // commit.
     long synced = marker.map(found -> found.time().toEpochMilli()).orElse(0L);

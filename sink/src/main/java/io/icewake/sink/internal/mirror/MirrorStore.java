@@ -48,7 +48,7 @@ final class MirrorStore {
 
   static Refusal otherFile(String original, String location) {
     return new Refusal(
-        "Cannot copy %s: another file is at %s. Delete that if it is a damaged copy, or mirror to another location",
+        "Cannot copy %s: another file is at %s. If it is a damaged copy, delete it. If the source has used the name again, an older snapshot may need it: mirror to another location",
         original, location);
   }
 

@@ -7,6 +7,7 @@ import io.icewake.sink.internal.kind.Marker;
 import io.icewake.sink.internal.kind.PairState;
 import io.icewake.sink.internal.kind.Position;
 import io.icewake.sink.internal.kind.TargetChecks;
+import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.table.TableHandle;
 import io.icewake.source.internal.base.Refusal;
 import java.util.Optional;
@@ -32,6 +33,12 @@ record Succession(
     Table source = tables.source();
     Table target = tables.target();
     TableMetadata theirs = TableHandle.metadata(source);
+    if (Mode.MIRROR.toString().equals(source.properties().get(Marker.MODE))
+        && MirrorMarker.of(source).isEmpty()) {
+      throw new Refusal(
+          "Cannot mirror %s: it is a mirror whose first load is unfinished. Let that end first",
+          source.name());
+    }
     MirrorPaths fresh = new MirrorPaths(theirs.location(), base.location());
     if (target != null && TargetChecks.isFailback(source, target)) {
       Optional<MirrorMarker> standby = MirrorMarker.of(source);
@@ -48,7 +55,10 @@ record Succession(
                   tables,
                   target,
                   divergence.get(),
-                  "has commits that " + source.name() + " never got"));
+                  "has commits that "
+                      + source.name()
+                      + " never got"
+                      + (standby.isEmpty() ? " as such, since it was no mirror" : "")));
     }
     Optional<MirrorMarker> marker = Optional.ofNullable(target).flatMap(MirrorMarker::of);
     if (target == null || marker.isEmpty()) {
@@ -56,8 +66,12 @@ record Succession(
           && (!base.snapshots().isEmpty()
               || Position.uuid(target).equals(source.properties().get(Marker.SOURCE_UUID)))) {
         throw new Refusal(
-            "%s is in use and is not a mirror. Check the order of the tables, or choose a new one as the target. To fail back, first promote %s",
-            target.name(), source.name());
+            "%s is in use and is not a mirror of %s. %s",
+            target.name(),
+            source.name(),
+            source.properties().containsKey(Marker.SOURCE_UUID)
+                ? "Check the order of the tables. To fail back, first promote the standby"
+                : "Check the order of the tables, choose another target, or rename it in its catalog to free its name");
       }
       return new Succession(fresh, Optional.empty(), false, Optional.empty(), false);
     }

@@ -8,6 +8,7 @@ import io.icewake.sink.internal.kind.TargetKind;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableHandle;
+import io.icewake.source.internal.file.ReadFailure;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -29,8 +30,9 @@ public final class Promoter {
    * A promotion that was, or would be, made.
    *
    * @param isNew false if the table had been promoted before
+   * @param wasChanged whether a new one also has what something else wrote to the replica
    */
-  public record Outcome(Promotion promotion, boolean isNew) {}
+  public record Outcome(Promotion promotion, boolean isNew, boolean wasChanged) {}
 
   private Promoter() {}
 
@@ -63,8 +65,23 @@ public final class Promoter {
 
   private static Optional<Outcome> outcome(Table table) {
     return Promotion.of(table.properties())
-        .map(earlier -> new Outcome(earlier, false))
-        .or(() -> Position.modeOf(table).map(mode -> new Outcome(promotion(table, mode), true)));
+        .map(earlier -> new Outcome(earlier, false, false))
+        .or(
+            () ->
+                Position.modeOf(table)
+                    .map(
+                        mode ->
+                            new Outcome(
+                                promotion(table, mode), true, hasStrayChange(table, mode))));
+  }
+
+  /** A damaged manifest must not stand in the way of a failover. */
+  private static boolean hasStrayChange(Table replica, Mode mode) {
+    try {
+      return TargetKinds.create(mode).wasChanged(replica);
+    } catch (ReadFailure e) {
+      return true;
+    }
   }
 
   private static Promotion promotion(Table replica, Mode mode) {

@@ -31,16 +31,18 @@ public final class StatusReader {
     Optional<Promotion> promotion = Promotion.of(target.properties());
     if (promotion.isPresent()) {
       return new ReplicaReport(
-          promotion.get().mode(), promotion.get().holding(), promotion, Optional.empty());
+          promotion.get().mode(), promotion.get().holding(), false, promotion, Optional.empty());
     }
     Optional<Table> from =
         Optional.ofNullable(source).map(address -> new TableHandle(address).require());
     TargetKind kind =
         TargetKinds.create(Position.modeOf(target).orElseThrow(() -> Position.notAReplica(target)));
+    Optional<ReplicaStatus> status = from.map(table -> kind.status(table, target));
     return new ReplicaReport(
         kind.mode().toString(),
         kind.holding(target),
+        status.map(ReplicaStatus::targetChanged).orElseGet(() -> kind.wasChanged(target)),
         promotion,
-        from.map(table -> kind.status(table, target)));
+        status);
   }
 }

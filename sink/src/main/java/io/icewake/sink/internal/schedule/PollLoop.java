@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.schedule;
 
+import io.icewake.sink.internal.commit.Promotion;
 import io.icewake.sink.internal.work.Futures;
 import io.icewake.source.internal.base.Backoff;
 import io.icewake.source.internal.base.Faults;
@@ -34,6 +35,7 @@ final class PollLoop {
   private boolean failing;
   private volatile @Nullable Future<?> next;
   private volatile boolean done;
+  private volatile boolean fenced;
   private volatile boolean cancelled;
   private volatile @Nullable Throwable failure;
 
@@ -64,7 +66,16 @@ final class PollLoop {
   }
 
   boolean isAlive() {
-    return !done && failure == null;
+    return !done && !cancelled && failure == null;
+  }
+
+  boolean isCancelled() {
+    return cancelled;
+  }
+
+  /** Whether its target was promoted, which ends it for good. */
+  boolean isFenced() {
+    return fenced;
   }
 
   void start() {
@@ -87,6 +98,7 @@ final class PollLoop {
                   if (cause == null) {
                     succeeded(caughtUp, Duration.ofNanos(System.nanoTime() - start));
                   } else {
+                    fenced = Promotion.isFence(cause);
                     failed(spec.options().spell(cause));
                   }
                 }));
@@ -127,7 +139,7 @@ final class PollLoop {
       owner.gaveUp(this, cause);
     }
     // While other tables keep the job running, somebody may mend this one.
-    if (!spec.once()) {
+    if (!spec.once() && !fenced) {
       runAfter(rests.next());
     }
   }

@@ -28,6 +28,7 @@ public final class TableScheduler implements PollLoop.Owner {
   private final Hold catalogs;
   private final Set<PollLoop> namespaces = new LinkedHashSet<>();
   private final Set<PollLoop> tables = new LinkedHashSet<>();
+  private final List<Listing> listings = new ArrayList<>();
   private final List<TreePoller> trees = new ArrayList<>();
   private final TargetClaims targets = new TargetClaims();
   private final CompletableFuture<Void> end = new CompletableFuture<>();
@@ -78,6 +79,7 @@ public final class TableScheduler implements PollLoop.Owner {
     if (!isAlone()) {
       job.listener().failed(loop.name(), failure);
     }
+    listings.forEach(Listing::endIfFailedOver);
     finished();
   }
 
@@ -110,11 +112,13 @@ public final class TableScheduler implements PollLoop.Owner {
 
   private void follow(PatternRun pattern) {
     ReplicationSpec spec = pattern.spec();
-    namespaces.add(startLoop(spec.tables().name(), new Listing(pattern), spec));
+    Listing listing = new Listing(pattern);
+    listings.add(listing);
+    listing.own(startLoop(spec.tables().name(), listing, spec));
     if (pattern.isTree()) {
       TreePoller tree = new TreePoller(pattern, threads, job.listener());
       trees.add(tree);
-      namespaces.add(startLoop("the namespaces and views of " + spec.tables().name(), tree, spec));
+      listing.own(startLoop("the namespaces and views of " + spec.tables().name(), tree, spec));
     }
   }
 
@@ -149,6 +153,7 @@ public final class TableScheduler implements PollLoop.Owner {
   private final class Listing implements PolledTask {
     private final PatternRun pattern;
     private final Map<String, PollLoop> followed = new HashMap<>();
+    private final List<PollLoop> own = new ArrayList<>();
 
     Listing(PatternRun pattern) {
       this.pattern = pattern;
@@ -165,11 +170,25 @@ public final class TableScheduler implements PollLoop.Owner {
           .thenApply(this::update);
     }
 
+    void own(PollLoop loop) {
+      own.add(loop);
+      namespaces.add(loop);
+    }
+
+    /** Once its replicas are promoted, the pattern must not go on adding to their catalog. */
+    void endIfFailedOver() {
+      if (!pattern.spec().once() && followed.values().stream().anyMatch(PollLoop::isFenced)
+          && followed.values().stream().noneMatch(PollLoop::isAlive)) {
+        own.forEach(PollLoop::cancel);
+        followed.values().forEach(PollLoop::cancel);
+      }
+    }
+
     private boolean update(List<String> names) {
       long listedNanos = System.nanoTime();
       Set<String> listed = new LinkedHashSet<>(names);
       synchronized (TableScheduler.this) {
-        if (!stopped) {
+        if (!stopped && own.stream().noneMatch(PollLoop::isCancelled)) {
           List.copyOf(followed.keySet()).stream()
               .filter(name -> !listed.contains(name))
               .forEach(this::drop);

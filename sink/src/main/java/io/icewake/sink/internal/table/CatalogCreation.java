@@ -1,7 +1,9 @@
 package io.icewake.sink.internal.table;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 import static io.icewake.sink.internal.options.ReplicaOptions.TARGET_LOCATION;
 
+import io.icewake.sink.internal.options.Mode;
 import io.icewake.source.internal.base.Phrase;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.table.BucketPaths;
@@ -61,12 +63,15 @@ record CatalogCreation(
   /** Has a REST catalog choose a location and hand out a store, and create no table. */
   Table stage(Schema columns, Map<String, String> properties) {
     createNamespace((SupportsNamespaces) catalog, table.namespace());
-    return catalog
-        .buildTable(table, columns)
-        .withProperties(properties)
-        .withLocation(location())
-        .createTransaction()
-        .table();
+    Table staged =
+        catalog
+            .buildTable(table, columns)
+            .withProperties(properties)
+            .withLocation(location())
+            .createTransaction()
+            .table();
+    new FolderClaims(shared, catalog).checkFree(name(), staged);
+    return staged;
   }
 
   Table create(TableSeed seed) {
@@ -74,6 +79,18 @@ record CatalogCreation(
     try {
       if (catalog instanceof SupportsNamespaces namespaces) {
         createNamespace(namespaces, table.namespace());
+      }
+      // In REST a draft has done this, and a Hadoop catalog has one table in each folder.
+      if (Mode.MIRROR.toString().equals(seed.properties().get(MODE.markerKey()))
+          && !(catalog instanceof RESTCatalog || catalog instanceof HadoopCatalog)) {
+        new FolderClaims(shared, catalog)
+            .checkFree(
+                name(),
+                catalog
+                    .buildTable(table, seed.schema())
+                    .withLocation(location)
+                    .createTransaction()
+                    .table());
       }
       return createAt(
           location,

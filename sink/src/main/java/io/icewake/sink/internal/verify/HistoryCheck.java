@@ -41,6 +41,11 @@ public record HistoryCheck(
     return "mirror".equals(table.properties().get("icewake.mode"));
   }
 
+  /** A replica of another mode cannot tell that from an empty source. */
+  static boolean isUnloaded(Table replica) {
+    return isMirror(replica) && !replica.properties().containsKey(MARKER + "version");
+  }
+
   /** The source's snapshot that a mirror's head is, or null for none. */
   static @Nullable Snapshot claim(Table source, Table mirror) {
     String version = mirror.properties().get(MARKER + "version");

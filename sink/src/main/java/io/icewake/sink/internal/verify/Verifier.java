@@ -68,6 +68,10 @@ public final class Verifier {
           "%s is not a replica. Check the order of the tables, or run replicate first",
           target.name());
     }
+    if (HistoryCheck.isUnloaded(target)) {
+      throw new Refusal(
+          "%s holds no snapshot yet. Let replicate finish its first load", target.name());
+    }
     return FileCheck.of(target, samples);
   }
 
