@@ -53,6 +53,7 @@ final class DistantLake implements AutoCloseable {
   final Proxy to;
   final Proxy catalog;
   final AtomicInteger rejections = new AtomicInteger();
+  volatile boolean vendsForStagedTables = true;
   private final String namespace = "distant" + TESTS.incrementAndGet();
   private final Map<String, Map<String, String>> settings = new LinkedHashMap<>();
 
@@ -169,7 +170,8 @@ final class DistantLake implements AutoCloseable {
                 ? Fate.Plain.PASS
                 : new Fate.Rewrite(
                     answer -> {
-                      if (!answer.contains("\"metadata-location\"")) {
+                      if (!answer.contains(
+                          vendsForStagedTables ? "\"table-uuid\"" : "\"metadata-location\"")) {
                         return answer;
                       }
                       String key =

@@ -157,7 +157,7 @@ class StoreFaultsIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"files, true", "files, false", "rows, true", "rows, false"})
+  @CsvSource({"files, true", "files, false", "rows, true", "rows, false", "mirror, false"})
   void windowOutlastsSeveralVendedCredentials(String mode, boolean theirEndIsTold)
       throws Exception {
     TestTable source = lake.createLarge("orders", 20);
@@ -175,7 +175,7 @@ class StoreFaultsIT {
                 "--retry-for=0"));
 
     lake.assertEqual("copy", source);
-    assertThat(output).doesNotContain("Retrying");
+    assertThat(output).doesNotContain("Retrying", "replayed");
     assertThat(lake.rejections.get() == 0).as("renewed in time").isEqualTo(theirEndIsTold);
     assertThat(
             lake.to.requests().stream()
@@ -184,6 +184,19 @@ class StoreFaultsIT {
                 .distinct())
         .as("the file went up in one upload")
         .hasSize(1);
+  }
+
+  @Test
+  void mirrorIsReplayedIfOnlyATableThatExistsGetsCredentials() throws Exception {
+    TestTable source = lake.create("orders");
+    source.append(row(1, "eu", "a"));
+    lake.vendsForStagedTables = false;
+    lake.vendKeys(Duration.ofMinutes(5), true);
+
+    assertThat(Cli.run(lake.replicate("orders", "copy", "--once", "--mode=mirror")))
+        .contains("replayed");
+
+    lake.assertEqual("copy", source);
   }
 
   @Test

@@ -88,7 +88,8 @@ class StoreRequestsIT {
       lake.assertEqual("copy", source);
       assertThat(Files.readAllLines(Workspace.CHECKOUT.resolve("docs/performance.md")))
           .contains(
-              "| One commit of one small file, in either mode | " + commit + " |",
+              "| One commit of one small file, %s | %s |"
+                  .formatted(mode == Mode.MIRROR ? "in a mirror" : "in files or rows mode", commit),
               "| One idle poll | " + counts() + " |");
     }
   }
@@ -147,6 +148,31 @@ class StoreRequestsIT {
   }
 
   @Test
+  void mirrorCopiesItsHistoryManyFilesAtOnceAndDeletesWhatExpires() throws Exception {
+    TestTable source = lake.create("orders");
+    IntStream.range(0, 24).forEach(id -> source.append(row(id, "eu", "a")));
+    String first = source.dataFiles().get(0).location().substring(source.location().length());
+    lake.to.delay(DELAY);
+    lake.from.delay(DELAY);
+
+    Cli.run(lake.replicate("orders", "copy", "--once", "--mode=mirror", "--parallelism=1"));
+
+    assertThat(lake.to.mostInFlight()).isGreaterThan(10);
+    assertThat(lake.to.requests())
+        .noneMatch(
+            request -> request.method().equals("HEAD") && request.target().contains("/data/"));
+    source.compact();
+    source.emptyCommit();
+    source.expireAllButHead();
+    Cli.run(lake.replicate("orders", "copy", "--once"));
+    lake.assertEqual("copy", source);
+    assertThat(lake.to.requests())
+        .anyMatch(request -> request.method().equals("DELETE") && request.target().endsWith(first));
+    assertThat(Cli.run("verify", "--config", lake.config(), lake.name("to", "copy"), "--quick"))
+        .startsWith("Whole");
+  }
+
+  @Test
   void changelogFetchesTheMetadataOfABacklogAhead() throws Exception {
     TestTable source = lake.create("orders");
     IntStream.range(0, 20).forEach(id -> source.append(row(id, "eu", "a")));
@@ -161,7 +187,7 @@ class StoreRequestsIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"files, 1", "files, 5", "rows, 1", "rows, 5"})
+  @CsvSource({"files, 1", "files, 5", "rows, 1", "rows, 5", "mirror, 1", "mirror, 5"})
   void maxRequestsBoundsThemAll(String mode, int limit) throws Exception {
     TestTable source = lake.createLarge("orders", 20);
     DistantLake.appendFiles(source, 1000, 30);

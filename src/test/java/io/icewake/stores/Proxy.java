@@ -146,7 +146,12 @@ public final class Proxy implements AutoCloseable {
             "<Error><Code>%s</Code><Message>%s</Message></Error>"
                 .formatted(refusal.code(), refusal.message());
         send(
-            new Message("HTTP/1.1 " + refusal.status() + " Refused", List.of()),
+            // The answer to a HEAD has no body, so S3's phrase is all that tells of a spent token.
+            new Message(
+                "HTTP/1.1 "
+                    + refusal.status()
+                    + (refusal.status() == 400 ? " Bad Request" : " Refused"),
+                List.of()),
             request.method().equals("HEAD") ? "" : text,
             client);
         return true;

@@ -6,11 +6,13 @@ import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.icewake.testing.Mirrors;
 import io.icewake.testing.Rows;
 import io.icewake.testing.SharedCluster;
 import io.icewake.testing.StockReader;
 import io.icewake.testing.TestTable;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -77,6 +79,26 @@ class ReplicationTest {
     assertThat(source.rows())
         .isEqualTo(Rows.of(row(1, "eu", "updated"), row(3, "eu", "c"), row(4, "eu", "d")));
     awaitEqual(source, target);
+  }
+
+  @Test
+  void mirrorsIntoAnEmptyTableAndSavesWhatDivergesThere() throws Exception {
+    source.append(row(1, "eu", "a"));
+    source.upsert(row(1, "eu", "b"));
+    TestTable mirror = TestTable.at(target).create();
+    run(
+        Replication.between(source.loader(), mirror.loader())
+            .mirrorMode()
+            .retain(Duration.ofDays(1))
+            .once());
+    Mirrors.assertExact(source.table(), mirror.table());
+    mirror.append(row(2, "eu", "stray"));
+    Rows diverged = mirror.rows();
+
+    run(byFolder().keepDivergedAs(folder + "/saved").once());
+
+    Mirrors.assertExact(source.table(), mirror.table());
+    assertThat(TestTable.load(folder.resolve("saved")).rows()).isEqualTo(diverged);
   }
 
   @Test

@@ -179,7 +179,7 @@ class VerifyCommandTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Mode.class)
+  @EnumSource(names = {"FILES", "ROWS"})
   void refusesAReplicaThatLostAColumn(Mode mode) {
     replicate(source.location(), Options.by(Caller.FLAG).with(MODE, mode.toString()));
     TestTable.load(target).table().updateSchema().deleteColumn("data").commit();
@@ -240,7 +240,7 @@ class VerifyCommandTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Mode.class)
+  @EnumSource(names = {"FILES", "ROWS"})
   void findsTheColumnsOfAMarkerThatNamesNoSchema(Mode mode) {
     replicate(source.location(), Options.by(Caller.FLAG).with(MODE, mode.toString()));
     ForeignTable.editMetadata(

@@ -177,7 +177,8 @@ public final class TableScheduler implements PollLoop.Owner {
 
     /** Once its replicas are promoted, the pattern must not go on adding to their catalog. */
     void endIfFailedOver() {
-      if (!pattern.spec().once() && followed.values().stream().anyMatch(PollLoop::isFenced)
+      if (!pattern.spec().once()
+          && followed.values().stream().anyMatch(PollLoop::isFenced)
           && followed.values().stream().noneMatch(PollLoop::isAlive)) {
         own.forEach(PollLoop::cancel);
         followed.values().forEach(PollLoop::cancel);

@@ -70,6 +70,8 @@ record CatalogCreation(
             .withLocation(location())
             .createTransaction()
             .table();
+    // Fails if the catalog vends credentials only for tables that exist.
+    boolean unused = staged.io().newInputFile(staged.location() + "/metadata/any").exists();
     new FolderClaims(shared, catalog).checkFree(name(), staged);
     return staged;
   }
