@@ -178,12 +178,12 @@ final class MirrorSimulation implements AutoCloseable {
   private void disturb(Site from, Site to) {
     switch (random.nextInt(8)) {
       case 0, 1 -> {
-        Access access = Access.values()[random.nextInt(Access.values().length)];
+        Access access = any(Access.values());
         history.note("fault in " + access);
         faults.fail(access, random.nextInt(random.nextBoolean() ? 3 : 12));
       }
       case 2, 3 -> {
-        CommitFault fault = CommitFault.values()[random.nextInt(CommitFault.values().length)];
+        CommitFault fault = any(CommitFault.values());
         history.note("commit fault " + fault);
         faults.fail(fault, random.nextInt(3));
       }
@@ -191,7 +191,7 @@ final class MirrorSimulation implements AutoCloseable {
           beforeCommit(
               () -> {
                 history.note("before a commit, a second job goes further");
-                if (from == primary && random.nextBoolean()) {
+                if (from.equals(primary) && random.nextBoolean()) {
                   change();
                 }
                 Faults.await(
@@ -356,6 +356,10 @@ final class MirrorSimulation implements AutoCloseable {
     assertThat(StatusReader.read(from.address, to.address).isCaughtUp()).isTrue();
   }
 
+  private <T> T any(T[] choices) {
+    return choices[random.nextInt(choices.length)];
+  }
+
   private void record(Site site) {
     Table table = site.table();
     table
@@ -392,7 +396,9 @@ final class MirrorSimulation implements AutoCloseable {
         isRest
             ? new LocalRest(
                     folder.toString(),
-                    LocalRest.Service.values()[name.equals("standby") ? random.nextInt(3) : 0])
+                    name.equals("standby")
+                        ? any(LocalRest.Service.values())
+                        : LocalRest.Service.COMPLETE)
                 .table(name)
             : TableAddresses.folder(place.toString(), TestTable.hadoop());
     opened.add(address.hold());
