@@ -96,6 +96,21 @@ class PromotionTest {
   }
 
   @Test
+  void aFailbackCountsOnlyWhatItCopies() throws Exception {
+    TestTable source = TestTable.at(folder.resolve("source")).create();
+    source.append(row(1, "eu", "a"), row(2, "eu", "b"));
+    source.positionDelete(row -> row.get(0).equals(1));
+    Path target = folder.resolve("a-standby-with-a-longer-name");
+    exits(0, "replicate", source.location(), target, "--once", "--mode=mirror");
+    exits(0, "promote", target);
+    TestTable.load(target).append(row(3, "eu", "c"));
+    Object[] failback = {"replicate", target, source.location(), "--once", "--mode=mirror"};
+
+    assertThat(exits(0, ArrayUtils.add(failback, "--dry-run")).out()).contains("would copy 1 file");
+    assertThat(exits(0, failback).out()).contains("1 row, 0 deletes, 1 file");
+  }
+
+  @Test
   void aFailbackRestoresWhatTheOldPrimaryHasLostOrExpired() throws Exception {
     TestTable source =
         TestTable.at(folder.resolve("source"))

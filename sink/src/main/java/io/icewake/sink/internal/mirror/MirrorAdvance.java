@@ -34,7 +34,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -77,7 +76,7 @@ final class MirrorAdvance implements Advance {
     this.warnings = warnings;
     this.freed = freed;
     this.isFailback = isFailback;
-    this.snapshots = checksEveryFile() ? wanted.shared() : wanted.missingFrom(wanted.target());
+    this.snapshots = snapshots(checksEveryFile());
   }
 
   @Override
@@ -100,7 +99,7 @@ final class MirrorAdvance implements Advance {
   @Override
   public Size size() {
     try (Lease lease = MemoryBudget.shared().forBriefPlan()) {
-      Collection<MirrorJob> jobs = plan(lease).jobs().values();
+      Collection<MirrorJob> jobs = plan(lease, false).jobs().values();
       return new Size(jobs.size(), jobs.stream().mapToLong(MirrorJob::length).sum());
     }
   }
@@ -122,7 +121,7 @@ final class MirrorAdvance implements Advance {
 
   @Override
   public WindowWork work(int parallelism, Lease lease) {
-    missing = plan(lease);
+    missing = plan(lease, checksEveryFile());
     if (replay.isPresent()) {
       new ReplayLimits(wanted).checkSpecs(target().name(), missing.manifests());
     }
@@ -154,11 +153,11 @@ final class MirrorAdvance implements Advance {
   @Override
   public Optional<TableMetadata> commit(TableHandle target, FileChanges written) {
     MissingFiles files = requireNonNull(missing);
-    for (DataFile file : written.addedData()) {
-      if (file.fileSizeInBytes() > 0) {
-        files.lengths().put(file.location(), file.fileSizeInBytes());
+    for (JobOutcome outcome : written.addedData().stream().map(JobOutcome::of).toList()) {
+      if (outcome.kind() == JobOutcome.Kind.LOST) {
+        files.lost().add(jobOf(outcome).location());
       } else {
-        files.lost().add(requireNonNull(files.jobs().get(file.location())).location());
+        files.lengths().put(outcome.location(), outcome.length());
       }
     }
     new ManifestCopies(tables.source(), target(), wanted.paths(), files).write(snapshots);
@@ -189,23 +188,24 @@ final class MirrorAdvance implements Advance {
 
   @Override
   public Totals totals(FileChanges written) {
-    Map<String, MirrorJob> jobs = requireNonNull(missing).jobs();
-    List<DataFile> copies =
-        written.addedData().stream().filter(file -> file.fileSizeInBytes() > 0).toList();
+    List<JobOutcome> copies =
+        written.addedData().stream()
+            .map(JobOutcome::of)
+            .filter(outcome -> outcome.kind() == JobOutcome.Kind.WRITTEN)
+            .toList();
     Map<Boolean, Long> records =
         copies.stream()
+            .map(this::jobOf)
             .collect(
                 Collectors.partitioningBy(
-                    file ->
-                        requireNonNull(jobs.get(file.location())).content()
-                            == MirrorJob.Content.DATA,
-                    Collectors.summingLong(DataFile::recordCount)));
+                    job -> job.content() == MirrorJob.Content.DATA,
+                    Collectors.summingLong(job -> Math.max(0, job.rows()))));
     return new Totals(
         records.getOrDefault(true, 0L),
         records.getOrDefault(false, 0L),
         copies.size(),
         0,
-        copies.stream().mapToLong(DataFile::fileSizeInBytes).sum());
+        copies.stream().mapToLong(JobOutcome::length).sum());
   }
 
   @Override
@@ -249,18 +249,23 @@ final class MirrorAdvance implements Advance {
         .filter(WantedHistory::hasItsRefs);
   }
 
-  private MissingFiles plan(Lease lease) {
+  private List<Snapshot> snapshots(boolean all) {
+    return all ? wanted.shared() : wanted.missingFrom(wanted.target());
+  }
+
+  private MissingFiles plan(Lease lease, boolean everyFile) {
+    List<Snapshot> needing = snapshots(everyFile);
     TableMetadata base = wanted.target();
     Stream<Snapshot> nearest =
         Stream.concat(
             Stream.ofNullable(base.currentSnapshot()),
-            snapshots.stream()
+            needing.stream()
                 .map(Snapshot::parentId)
                 .filter(Objects::nonNull)
                 .flatMap(id -> Stream.ofNullable(base.snapshot(id))));
     MissingFiles files = new MissingFiles(tables.source(), tables.target(), wanted.paths(), lease);
-    files.addSnapshots(snapshots, checksEveryFile() ? List.of() : nearest.distinct().toList());
-    Set<String> held = checksEveryFile() ? Set.of() : Histories.statisticsFiles(base).keySet();
+    files.addSnapshots(needing, everyFile ? List.of() : nearest.distinct().toList());
+    Set<String> held = everyFile ? Set.of() : Histories.statisticsFiles(base).keySet();
     Map<String, Long> statistics = Histories.statisticsFiles(wanted.source());
     Set<String> needed = wanted.statisticsPaths();
     statistics
@@ -288,6 +293,10 @@ final class MirrorAdvance implements Advance {
   private boolean hasMoved(TableMetadata now) {
     return !Objects.equals(now.metadataFileLocation(), wanted.target().metadataFileLocation())
         || !Objects.equals(now.uuid(), wanted.target().uuid());
+  }
+
+  private MirrorJob jobOf(JobOutcome outcome) {
+    return requireNonNull(requireNonNull(missing).jobs().get(outcome.location()));
   }
 
   private Table target() {

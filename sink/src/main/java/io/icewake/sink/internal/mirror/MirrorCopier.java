@@ -33,8 +33,7 @@ final class MirrorCopier {
     this.spec = ReadSpec.of(target, target.schema(), target.schema(), Expressions.alwaysTrue());
   }
 
-  /** Describes the copy, unless it was there with the recorded length. */
-  Optional<DataFile> run(MirrorJob job) throws IOException {
+  JobOutcome run(MirrorJob job) throws IOException {
     String location = window.paths().of(job.location());
     boolean rewrites = job.content().namesDataFiles();
     Optional<InputFile> found =
@@ -44,8 +43,10 @@ final class MirrorCopier {
             ? Optional.empty()
             : mirror.find(location);
     if (found.isEmpty()) {
-      return Optional.of(
-          job.asEntry(location, rewrites ? rewrite(job, location) : copy(job, location)));
+      return new JobOutcome(
+          JobOutcome.Kind.WRITTEN,
+          location,
+          rewrites ? rewrite(job, location) : copy(job, location));
     }
     DataFile there = job.asEntry(location, found.get().getLength());
     boolean isAsRecorded = there.fileSizeInBytes() == job.length();
@@ -56,7 +57,7 @@ final class MirrorCopier {
     } else if (!rewrites && !(isAsRecorded && window.present() == MirrorWriter.Present.ORIGINALS)) {
       MirrorStore.checkCopy(source.newInputFile(job.location()), found.get());
     }
-    return isAsRecorded ? Optional.empty() : Optional.of(there);
+    return new JobOutcome(JobOutcome.Kind.FOUND, location, there.fileSizeInBytes());
   }
 
   private long copy(MirrorJob job, String location) {

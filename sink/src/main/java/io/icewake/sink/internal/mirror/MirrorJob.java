@@ -46,7 +46,7 @@ record MirrorJob(Content content, String location, FileFormat format, long lengt
     out.raw().writeLong(rows);
   }
 
-  /** The file, or its copy, as far as Iceberg's readers and a worker's answer need it. */
+  /** The file, or its copy, as far as Iceberg's readers need it. */
   DataFile asEntry(String at, long bytes) {
     return DataFiles.builder(PartitionSpec.unpartitioned())
         .withPath(at)

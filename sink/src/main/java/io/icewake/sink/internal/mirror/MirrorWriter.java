@@ -5,15 +5,10 @@ import io.icewake.sink.internal.work.CopyCrew;
 import io.icewake.sink.internal.work.TargetFiles;
 import io.icewake.sink.internal.work.WindowWriter;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.io.FileIO;
 
-/**
- * Runs a mirror's jobs on a worker. It answers with the files that it wrote, those that it found
- * and whose length is not the recorded one, and with a length of zero those that the source has
- * lost.
- */
+/** Runs a mirror's jobs on a worker. */
 record MirrorWriter(MirrorPaths paths, OwnFolders folders, Present present)
     implements WindowWriter {
   /** What the mirror's folder holds already. */
@@ -38,7 +33,8 @@ record MirrorWriter(MirrorPaths paths, OwnFolders folders, Present present)
             MirrorJob::heapBytes,
             job ->
                 LostFiles.unlessGone(source, job.location(), () -> work.run(job))
-                    .orElseGet(() -> Optional.of(job.asEntry(paths.of(job.location()), 0))))
-        .forEach(file -> file.ifPresent(target::add));
+                    .orElseGet(
+                        () -> new JobOutcome(JobOutcome.Kind.LOST, paths.of(job.location()), 0)))
+        .forEach(outcome -> target.add(outcome.asAnswer()));
   }
 }
