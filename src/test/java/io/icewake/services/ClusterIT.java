@@ -65,7 +65,7 @@ class ClusterIT {
                 client.credentials-provider.secret-access-key: %s
             replications:
               - {source: rest_on_s3.cluster.orders, target: postgres_on_s3.cluster.copied}
-          - {source: rest_on_s3.cluster.orders, target: postgres_on_s3.cluster.mirrored, mode: mirror}
+              - {source: rest_on_s3.cluster.orders, target: postgres_on_s3.cluster.mirrored, mode: mirror}
               - source: rest_on_s3.cluster.orders
                 target: postgres_on_s3.cluster.rewritten
                 mode: rows
