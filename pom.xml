@@ -221,6 +221,9 @@
             <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone=Asia/Kathmandu ${test.jvm.args}</argLine>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+              <ICEWAKE_MASK_KEY>the first test key</ICEWAKE_MASK_KEY>
+              <SAME_MASK_KEY>the first test key</SAME_MASK_KEY>
+              <OTHER_MASK_KEY>the second test key</OTHER_MASK_KEY>
             </environmentVariables>
             <systemPropertyVariables>
               <icewake.tables>${icewake.tables}</icewake.tables>

@@ -33,11 +33,14 @@ class ArchitectureTest {
           "source.internal.changelog",
           "source.internal.sql",
           "sink.internal.filter",
+          "sink.internal.shape",
+          "sink.internal.parquet",
           "sink.internal.options",
           "sink.internal.table",
           "sink.internal.commit",
           "sink.internal.work",
-          "sink.internal.kind");
+          "sink.internal.kind",
+          "sink.internal.layout");
 
   private static final List<String> ABOVE_KINDS =
       List.of(

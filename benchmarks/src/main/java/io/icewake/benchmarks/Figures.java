@@ -30,6 +30,41 @@ final class Figures {
     BENCHMARKS.put("catch-up-rows", r -> r.catchUp(Trial.CATCH_UP_ROWS, "rows mode", 20));
     BENCHMARKS.put("catch-up-keep", r -> r.catchUp(Trial.CATCH_UP_KEEP, "`keep`", 20));
     BENCHMARKS.put("catch-up-resolve", r -> r.catchUp(Trial.CATCH_UP_RESOLVE, "`resolve`", 5));
+    BENCHMARKS.put(
+        "share-columns",
+        r ->
+            r.share(
+                "Load four of six columns of 10M rows, one renamed",
+                Trial.SHARE_COLUMNS,
+                Trial.STOCK_COLUMNS,
+                10));
+    BENCHMARKS.put(
+        "share-partitions",
+        r ->
+            r.share(
+                "Load two of four partitions of 10M rows",
+                Trial.SHARE_PARTITIONS,
+                Trial.STOCK_PARTITIONS,
+                10));
+    BENCHMARKS.put(
+        "share-half",
+        r -> r.share("Load half of every file of 10M rows", Trial.SHARE_HALF, Trial.STOCK_HALF, 2));
+    BENCHMARKS.put(
+        "share-mask",
+        r ->
+            r.share(
+                "Load 10M rows with one column under `sha256`",
+                Trial.SHARE_MASK,
+                Trial.STOCK_MASK,
+                2));
+    BENCHMARKS.put(
+        "share-catch-up",
+        r ->
+            r.share(
+                "Catch up on 50 commits of 10,000 upserts to 5M rows, halved and masked",
+                Trial.SHARE_CATCH_UP,
+                Trial.STOCK_RESHARE,
+                8));
     BENCHMARKS.put("first-read", Figures::firstRead);
     BENCHMARKS.put("changelog", Figures::changelog);
     BENCHMARKS.put("lag-files", r -> r.lag(Trial.LAG_FILES, "files"));
@@ -152,6 +187,10 @@ final class Figures {
   private List<Line> load(Trial trial, String mode, double target) {
     String work = "Initial load, 10M rows, " + mode + " mode";
     return List.of(race(work, trial, STOCK_COPY, Trial.STOCK_COPY, target));
+  }
+
+  private List<Line> share(String work, Trial ours, Trial stock, double target) {
+    return List.of(race(work, ours, "the stock source and sink", stock, target));
   }
 
   private List<Line> mirrorLoad(String table, Trial mirror, Trial files, Trial spark) {

@@ -18,6 +18,7 @@ import io.icewake.benchmarks.runs.Endurance;
 import io.icewake.benchmarks.runs.MirrorRuns;
 import io.icewake.benchmarks.runs.ObjectStores;
 import io.icewake.benchmarks.runs.Replicas;
+import io.icewake.benchmarks.runs.Share;
 import io.icewake.benchmarks.runs.SmallHeap;
 import io.icewake.benchmarks.runs.Startup;
 import io.icewake.benchmarks.runs.Stock;
@@ -50,6 +51,16 @@ enum Trial {
       Dataset.SMALL_FILES, warm(b -> MirrorRuns.loadSmallFiles(b, Replication::mirrorMode))),
   SMALL_SPARK_COPY(Dataset.SMALL_FILES, MirrorRuns::spark),
   MIRROR_COMMITS(null, (b, unused) -> MirrorRuns.commits(b)),
+  SHARE_COLUMNS(LOAD, warm(Share.COLUMNS::load)),
+  STOCK_COLUMNS(LOAD, warm(Share.COLUMNS::stock)),
+  SHARE_PARTITIONS(Dataset.PARTITIONED, warm(Share.PARTITIONS::load)),
+  STOCK_PARTITIONS(Dataset.PARTITIONED, warm(Share.PARTITIONS::stock)),
+  SHARE_HALF(LOAD, warm(Share.HALF::load)),
+  STOCK_HALF(LOAD, warm(Share.HALF::stock)),
+  SHARE_MASK(LOAD, warm(Share.MASK::load)),
+  STOCK_MASK(LOAD, warm(Share.MASK::stock)),
+  SHARE_CATCH_UP(UPSERTS, warm(Share.HALF_MASKED::catchUp)),
+  STOCK_RESHARE(UPSERTS, warm(Share.HALF_MASKED::stock)),
   CATCH_UP_ROWS(UPSERTS, warm(b -> Replicas.catchUp(b, Replication::rowsMode))),
   CATCH_UP_KEEP(UPSERTS, warm(b -> Replicas.catchUp(b, Replication::filesMode))),
   CATCH_UP_RESOLVE(

@@ -11,6 +11,7 @@ import static io.icewake.sink.internal.options.ReplicaOptions.FORMAT_VERSION;
 import static io.icewake.sink.internal.options.ReplicaOptions.INTERVAL;
 import static io.icewake.sink.internal.options.ReplicaOptions.KEEP_DIVERGED_AS;
 import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
+import static io.icewake.sink.internal.options.ReplicaOptions.MASK_KEY_ENV;
 import static io.icewake.sink.internal.options.ReplicaOptions.MAX_BANDWIDTH;
 import static io.icewake.sink.internal.options.ReplicaOptions.MAX_REQUESTS;
 import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
@@ -121,7 +122,10 @@ public final class Replication {
         name -> TableAddresses.folder(name, hadoop));
   }
 
-  /** Copies files byte for byte. This is the default, unless an option or the target needs rows. */
+  /**
+   * Copies files byte for byte, or reshapes each by the filter, columns and partitioning. This is
+   * the default, unless those or an existing target are given for a source with a key.
+   */
   public Replication filesMode() {
     return with(MODE, Mode.FILES.toString());
   }
@@ -160,9 +164,21 @@ public final class Replication {
     return with(WHERE, new ExpressionFilter(filter));
   }
 
-  /** Keeps only these columns. */
+  /**
+   * Keeps only these columns. Each is {@code name}, {@code name AS other}, {@code MASK(name) AS
+   * other} or {@code * EXCEPT (a, b)}. The masks are {@code sha256}, {@code hmac_sha256} and {@code
+   * nullify}.
+   */
   public Replication columns(String... columns) {
     return with(COLUMNS, List.of(columns));
+  }
+
+  /**
+   * The environment variable that holds the key of {@code hmac_sha256}, in the client and in every
+   * process of the cluster. The default is {@code ICEWAKE_MASK_KEY}.
+   */
+  public Replication maskKeyEnv(String variable) {
+    return with(MASK_KEY_ENV, variable);
   }
 
   /** The partitioning of a new target, such as {@code "region, day(ts), bucket(16, id)"}. */

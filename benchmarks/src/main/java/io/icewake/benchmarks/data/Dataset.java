@@ -10,12 +10,15 @@ import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 import org.apache.flink.util.FileUtils;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 
 /** The generated tables. Sizes are those at scale 1. */
 public enum Dataset {
   /** 10M rows in 20 files. */
   LOAD(Dataset::load),
+  /** 10M rows in 20 files, partitioned by their four statuses. */
+  PARTITIONED(Dataset::partitioned),
   /** 5M rows in 10 files, then 50 commits of 10,000 upserts to random ids. */
   UPSERTS(Dataset::upserts),
   /** 500 commits of 100 upserts, half of them to ids of the commit before. */
@@ -67,6 +70,11 @@ public enum Dataset {
     Table table = Folders.createOrders(folder);
     Orders.load(table, 20L * scaled(500_000, scale), 20);
     new Expected(Oracle.rows(table), Digest.EMPTY, Digest.EMPTY).store(table);
+  }
+
+  private static void partitioned(Path folder, double scale) {
+    PartitionSpec spec = PartitionSpec.builderFor(Orders.SCHEMA).identity("status").build();
+    Orders.load(Folders.create(folder, Orders.SCHEMA, spec), 20L * scaled(500_000, scale), 5);
   }
 
   private static void upserts(Path folder, double scale) {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.BaseCombinedScanTask;
@@ -32,8 +33,12 @@ public final class Oracle {
   }
 
   static Digest rows(Table table, ToLongFunction<RowData> hash) {
+    return rows(table, row -> true, hash);
+  }
+
+  public static Digest rows(Table table, Predicate<RowData> kept, ToLongFunction<RowData> hash) {
     table.refresh();
-    return read(table, plan(table.newScan()), hash);
+    return read(table, plan(table.newScan()), kept, hash);
   }
 
   public static List<FileScanTask> plan(Scan<?, FileScanTask, ?> scan) {
@@ -61,12 +66,20 @@ public final class Oracle {
   }
 
   static Digest read(Table table, List<FileScanTask> tasks, ToLongFunction<RowData> hash) {
+    return read(table, tasks, row -> true, hash);
+  }
+
+  private static Digest read(
+      Table table,
+      List<FileScanTask> tasks,
+      Predicate<RowData> kept,
+      ToLongFunction<RowData> hash) {
     // Not on the common pool: Hadoop needs that one to close a file, and would wait for ever.
     ExecutorService threads =
         Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors());
     try {
       return tasks.stream()
-          .map(task -> CompletableFuture.supplyAsync(() -> read(table, task, hash), threads))
+          .map(task -> CompletableFuture.supplyAsync(() -> read(table, task, kept, hash), threads))
           .toList()
           .stream()
           .map(CompletableFuture::join)
@@ -76,7 +89,8 @@ public final class Oracle {
     }
   }
 
-  private static Digest read(Table table, FileScanTask task, ToLongFunction<RowData> hash) {
+  private static Digest read(
+      Table table, FileScanTask task, Predicate<RowData> kept, ToLongFunction<RowData> hash) {
     var reader =
         new RowDataFileScanTaskReader(table.schema(), table.schema(), null, true, List.of());
     var files =
@@ -84,8 +98,12 @@ public final class Oracle {
     long count = 0;
     long sum = 0;
     try (CloseableIterator<RowData> rows = reader.open(task, files)) {
-      for (; rows.hasNext(); count++) {
-        sum += hash.applyAsLong(rows.next());
+      while (rows.hasNext()) {
+        RowData row = rows.next();
+        if (kept.test(row)) {
+          count++;
+          sum += hash.applyAsLong(row);
+        }
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

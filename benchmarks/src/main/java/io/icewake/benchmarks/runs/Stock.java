@@ -16,11 +16,11 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.DistributionMode;
 import org.apache.iceberg.FileScanTask;
@@ -42,21 +42,29 @@ public final class Stock {
     // Identifier fields would make the sink shuffle by key and remember every key that it writes.
     Table copy =
         Folders.create(target, new Schema(Orders.SCHEMA.columns()), PartitionSpec.unpartitioned());
-    Map<String, Double> time =
-        bench.time(
-            batch(),
-            env ->
-                IcebergSink.forRowData(source(bench, env))
-                    .tableLoader(Folders.loader(target))
-                    .distributionMode(DistributionMode.NONE)
-                    .append());
+    Map<String, Double> time = copy(bench, target, source -> source, rows -> rows);
     Oracle.rows(copy).check("the rows of the stock copy", Expected.of(bench.table()).head());
     return time;
   }
 
+  static Map<String, Double> copy(
+      Bench bench,
+      Path target,
+      UnaryOperator<IcebergSource.Builder<RowData>> scan,
+      UnaryOperator<DataStream<RowData>> work)
+      throws Exception {
+    return bench.time(
+        batch(),
+        env ->
+            IcebergSink.forRowData(work.apply(scan.apply(source(bench)).buildStream(env)))
+                .tableLoader(Folders.loader(target))
+                .distributionMode(DistributionMode.NONE)
+                .append());
+  }
+
   public static Map<String, Double> read(Bench bench) throws Exception {
     Map<String, Double> time =
-        bench.time(batch(), env -> source(bench, env).sinkTo(new DigestSink()));
+        bench.time(batch(), env -> source(bench).buildStream(env).sinkTo(new DigestSink()));
     DigestSink.check(Expected.of(bench.table()).head(), Digest.EMPTY);
     return time;
   }
@@ -102,7 +110,7 @@ public final class Stock {
     return total;
   }
 
-  private static DataStream<RowData> source(Bench bench, StreamExecutionEnvironment env) {
+  private static IcebergSource.Builder<RowData> source(Bench bench) {
     Configuration options = new Configuration();
     options.set(FlinkConfigOptions.TABLE_EXEC_ICEBERG_INFER_SOURCE_PARALLELISM, false);
     return IcebergSource.forRowData()
@@ -110,8 +118,7 @@ public final class Stock {
         .flinkConfig(options)
         // With the default of 128 MB, a table of this size would leave a reader idle.
         .splitSize(16L << 20)
-        .exposeLocality(false)
-        .buildStream(env);
+        .exposeLocality(false);
   }
 
   private static Configuration batch() {

@@ -3,6 +3,7 @@ package io.icewake.sink.random;
 import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
 import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
 import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
+import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.sink.internal.options.Mode;
@@ -18,15 +19,21 @@ import io.icewake.testing.PublicTables;
 import io.icewake.testing.Rows;
 import io.icewake.testing.StockReader;
 import io.icewake.testing.TestTable;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types.NestedField;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
@@ -69,8 +76,67 @@ class PublicTableReplicaTest {
         name, () -> Options.by(Caller.FLAG).with(MODE, Mode.ROWS.toString()).with(KEY, key));
   }
 
+  @PublicTables.Each
+  void filesModeFiltersMasksAndPartitions(String name) throws IOException {
+    Table table = PublicTables.load(name);
+    Schema schema = table.schema();
+    List<NestedField> lasting =
+        schema.columns().stream().filter(column -> isOriginal(table, column.name())).toList();
+    NestedField first =
+        lasting.stream()
+            .filter(column -> column.type().toString().matches("int|long|string"))
+            .findFirst()
+            .orElseThrow();
+    int id = first.fieldId();
+    Set<Integer> except = new HashSet<>(Set.of(id));
+    List<Shape.Item> items = new ArrayList<>(List.of(new Shape.Item(id, "sha256", "hashed")));
+    lasting.stream()
+        .filter(column -> column.fieldId() != id)
+        .reduce((one, later) -> later)
+        .ifPresent(
+            last -> {
+              except.add(last.fieldId());
+              items.add(new Shape.Item(last.fieldId(), null, "renamed"));
+            });
+    Shape shape = new Shape(except, items, fromTheMiddle(table, first));
+    replicateStepwiseAndInOneGo(
+        name,
+        new Setup(
+            () ->
+                shape
+                    .over(Options.by(Caller.FLAG), schema)
+                    .with(MODE, "files")
+                    .with(PARTITION_BY, "bucket(2, hashed)"),
+            shape));
+    ReplicaChecks.assertVerifies(
+        TableAddresses.folder(folder.resolve("source").toString()),
+        TableAddresses.folder(folder.resolve("whole").toString()));
+  }
+
+  /** Keeps about half of the rows. */
+  private static Shape.Condition fromTheMiddle(Table table, NestedField column) {
+    List<Object> values =
+        StockReader.rows(table, table.currentSnapshot(), table.schema().select(column.name()))
+            .stream()
+            .map(row -> row.get(0))
+            .filter(Objects::nonNull)
+            .sorted()
+            .toList();
+    if (values.isEmpty()) {
+      return Shape.Condition.on(column.fieldId(), "IS NOT NULL", Expressions::notNull);
+    }
+    Object middle = values.get(values.size() / 2);
+    return Shape.Condition.on(
+        column.fieldId(),
+        ">= " + (middle instanceof String text ? "'" + text.replace("'", "''") + "'" : middle),
+        name -> Expressions.greaterThanOrEqual(name, middle));
+  }
+
   private void replicateStepwiseAndInOneGo(String name, Supplier<Options> options) {
-    Setup setup = new Setup(options, List.of(), false);
+    replicateStepwiseAndInOneGo(name, new Setup(options, Shape.WHOLE));
+  }
+
+  private void replicateStepwiseAndInOneGo(String name, Setup setup) {
     PublicTables.Replay replay = PublicTables.replay(name, folder.resolve("source"));
     while (replay.next()) {
       replicate(replay.folder(), folder.resolve("stepwise"), setup);

@@ -21,7 +21,18 @@ class ReplicaPropertyTest {
   @Execution(ExecutionMode.CONCURRENT)
   @Timeout(60)
   void everyCommitOfAReplicaEqualsASnapshotOfItsSource(long seed, @TempDir Path folder) {
-    try (Simulation simulation = new Simulation(seed, folder)) {
+    try (Simulation simulation = new Simulation(seed, folder, false)) {
+      simulation.run();
+    }
+  }
+
+  /** Three seeds of four use files mode, with and without a key. */
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  @Execution(ExecutionMode.CONCURRENT)
+  @Timeout(60)
+  void soDoesEveryCommitOfOneThatIsFilteredMaskedAndPartitioned(long seed, @TempDir Path folder) {
+    try (Simulation simulation = new Simulation(seed, folder, true)) {
       simulation.run();
     }
   }

@@ -21,6 +21,7 @@ import io.icewake.source.internal.store.Limits;
 import io.icewake.testing.Life;
 import io.icewake.testing.RandomHistory;
 import io.icewake.testing.TestTable;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,6 +34,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 import java.util.stream.StreamSupport;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -62,27 +64,28 @@ final class Simulation implements AutoCloseable {
   private final Replicator rival;
   private boolean ownerInterfered;
 
-  Simulation(long seed, Path folder) {
+  Simulation(long seed, Path folder, boolean reshapes) {
     random = new Random(new SplittableRandom(seed).split().nextLong());
-    Mode mode = seed % 2 == 0 ? Mode.FILES : Mode.ROWS;
-    compacts = seed % 4 == 1;
+    Mode mode = (reshapes ? seed % 4 != 1 : seed % 2 == 0) ? Mode.FILES : Mode.ROWS;
+    compacts = seed % (reshapes ? 8 : 4) == 1;
     RandomHistory.Builder builder = RandomHistory.seeded(seed);
     if (random.nextInt(4) > 0) {
       builder.life(Life.values());
     }
     history = (mode == Mode.ROWS ? builder.keyed(true) : builder).create(folder.resolve("source"));
-    if (mode == Mode.ROWS) {
-      history.keepColumns(Setup.NAMED_COLUMNS);
+    if (mode == Mode.ROWS || reshapes) {
+      history.keepColumns(Setup.namedColumns(history.table().table().schema()));
     }
     source = TableAddresses.folder(history.table().location(), TestTable.hadoop());
     target = TableAddresses.folder(folder.resolve("target").toString(), TestTable.hadoop());
     owner = new TargetOwner(random, target, mode);
     history.steps(random.nextInt(4));
     String pin = random.nextInt(5) == 0 ? "replica" : null;
+    Schema schema = history.table().table().schema();
     setup =
-        mode == Mode.FILES
-            ? Setup.files(random, pin)
-            : Setup.rows(random, pin, history.table().table().schema());
+        reshapes
+            ? Setup.reshaped(random, pin, schema, mode)
+            : mode == Mode.FILES ? Setup.files(random, pin) : Setup.rows(random, pin, schema);
     history.note(setup.options().toString());
     faults.afterEachCommit(this::checkHead);
     replicator = start(setup.options());
@@ -109,7 +112,8 @@ final class Simulation implements AutoCloseable {
       }
       catchUp();
       assertThat(start(setup.options()).preview().pending()).as("work is left").isFalse();
-    } catch (RuntimeException | AssertionError e) {
+      ReplicaChecks.assertVerifies(source, target);
+    } catch (IOException | RuntimeException | AssertionError e) {
       throw new AssertionError(e + "\n" + history, e);
     }
   }
@@ -253,7 +257,7 @@ final class Simulation implements AutoCloseable {
           }
           Snapshot head = replica.currentSnapshot();
           if (head != null && TargetOwner.isMarked(head) && checkedCommits.add(head.snapshotId())) {
-            ReplicaChecks.assertEqualsItsClaim(source.load(), replica);
+            ReplicaChecks.assertEqualsItsClaim(source.load(), replica, setup.shape());
           }
         });
   }

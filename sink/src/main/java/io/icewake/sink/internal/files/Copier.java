@@ -19,11 +19,9 @@ import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.HasTableOperations;
-import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ArrayUtil;
@@ -101,16 +99,7 @@ final class Copier {
                     new Refusal(
                         "Cannot copy %s: no schema of the source has the columns that it is partitioned by. Compact the source, or use %s",
                         file.location(), MODE.as(Mode.ROWS)));
-    if (spec.isUnpartitioned()) {
-      return new Place(spec, null);
-    }
-    PartitionData partition = new PartitionData(spec.partitionType());
-    for (int i = 0; i < partition.size(); i++) {
-      if (partition.getType(i).typeId() != Type.TypeID.UNKNOWN) {
-        partition.set(i, file.partition().get(i, Object.class));
-      }
-    }
-    return new Place(spec, partition);
+    return Place.of(spec, i -> file.partition().get(i, Object.class));
   }
 
   private String transfer(StoredFile stored, Place place, boolean keep) {

@@ -1,46 +1,67 @@
 package io.icewake.sink.internal.files;
 
 import io.icewake.serializers.internal.DataChangeTask;
+import io.icewake.sink.internal.work.Place;
+import io.icewake.sink.internal.work.PositionWriter;
+import io.icewake.sink.internal.work.TargetFiles;
+import io.icewake.source.internal.plan.FileChanges;
 import io.icewake.source.internal.read.ChangeReader;
+import io.icewake.source.internal.read.ReadSpec;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Optional;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.util.DeleteFileSet;
 
-/** Works out which rows of a copy its position deletes must cover. */
-final class DeadPositions {
-  private final ChangeReader source;
-  private final ChangeReader target;
+/**
+ * The rows of a file that its position deletes must cover.
+ *
+ * @param areAll whether there are no others. If not, those that it has stay.
+ */
+record DeadPositions(PositionDeleteIndex positions, boolean areAll) {
 
-  DeadPositions(ChangeReader source, ChangeReader target) {
-    this.source = source;
-    this.target = target;
+  static DeadPositions of(DataChangeTask task, ChangeReader source) {
+    // The old equality deletes are in the copy's positions already, or were themselves copied.
+    return addsToOldEqualityDeletes(task, source)
+        ? new DeadPositions(
+            source.deadPositions(task.file(), minus(task.deletesAfter(), task.deletesBefore())),
+            false)
+        : new DeadPositions(source.deadPositions(task.file(), task.deletesAfter()), true);
   }
 
-  /** All of them, or nothing if the copy's present position deletes are right. */
-  Optional<PositionDeleteIndex> of(DataChangeTask task, String copy, List<DeleteFile> present) {
-
-    if (!addsToOldEqualityDeletes(task)) {
-      return Optional.of(source.deadPositions(task.file(), task.deletesAfter()));
+  /**
+   * Gives the target a file's position deletes: new ones, or the present ones if those are right.
+   */
+  void write(
+      String dataFile, Place place, List<DeleteFile> present, ReadSpec spec, TargetFiles target) {
+    boolean unchanged = !areAll && positions.isEmpty();
+    if (!unchanged
+        && !present.isEmpty()
+        && (!areAll || positions.cardinality() == FileChanges.records(present))) {
+      PositionDeleteIndex known =
+          new ChangeReader(target.store(), spec).positions(dataFile, present);
+      long count = known.cardinality();
+      known.merge(positions);
+      unchanged = known.cardinality() == count && (!areAll || positions.cardinality() == count);
+      if (!areAll) {
+        positions.merge(known);
+      }
     }
-    // The old equality deletes are in the copy's positions already, or were themselves copied.
-    PositionDeleteIndex dead =
-        source.deadPositions(task.file(), minus(task.deletesAfter(), task.deletesBefore()));
-    if (dead.isEmpty()) {
-      return Optional.empty();
+    if (unchanged) {
+      present.forEach(target::add);
+      return;
     }
-    if (present.isEmpty()) {
-      return Optional.of(dead);
+    try {
+      new PositionWriter(target).write(dataFile, place, positions);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
-    PositionDeleteIndex known = target.positions(copy, present);
-    dead.merge(known);
-    return dead.cardinality() == known.cardinality() ? Optional.empty() : Optional.of(dead);
   }
 
   /** Whether equality deletes applied before the window, and it brought no row back. */
-  private boolean addsToOldEqualityDeletes(DataChangeTask task) {
+  private static boolean addsToOldEqualityDeletes(DataChangeTask task, ChangeReader source) {
     List<DeleteFile> gone = minus(task.deletesBefore(), task.deletesAfter());
     if (task.deletesBefore().stream().noneMatch(DeadPositions::isEquality)
         || gone.stream().anyMatch(DeadPositions::isEquality)) {

@@ -1,9 +1,11 @@
 package io.icewake.sink.internal.files;
 
 import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
+import static java.util.stream.Collectors.toMap;
 
 import io.icewake.sink.internal.commit.StagedOperations;
 import io.icewake.sink.internal.kind.CarriedProperties;
+import io.icewake.sink.internal.kind.FieldIds;
 import io.icewake.sink.internal.kind.Layout;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.source.internal.base.Refusal;
@@ -59,6 +61,23 @@ final class FilesLayout {
     followNameMapping(source, target);
     return new Layout(
         target.current(), !Layout.specsLosingValues(before, target.current()).isEmpty(), null);
+  }
+
+  /** Lets a target that has held copies go on with field ids of its own, from those that it has. */
+  static void release(StagedOperations target) {
+    TableMetadata now = target.current();
+    if (now.properties().containsKey(CarriedProperties.SEEN)
+        && !now.properties().containsKey(FieldIds.PROPERTY)) {
+      FieldIds same =
+          new FieldIds(
+              now.schema().idToName().keySet().stream().collect(toMap(id -> id, id -> id)));
+      Layout.setProperties(target, Map.of(FieldIds.PROPERTY, same.encode()));
+      target.change(
+          builder ->
+              builder
+                  .removeProperties(Set.of(TableProperties.DEFAULT_NAME_MAPPING))
+                  .setDefaultSortOrder(SortOrder.unsorted()));
+    }
   }
 
   /** A schema that has the spec's columns, without which it cannot be added. */

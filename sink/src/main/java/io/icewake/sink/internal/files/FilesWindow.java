@@ -17,7 +17,6 @@ import io.icewake.source.internal.plan.WindowPlan;
 import io.icewake.source.internal.read.ReadSpec;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -26,9 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -96,29 +93,14 @@ final class FilesWindow {
         jobs.add(new FileJob(task, copy.location(), inventory.positionsOf(copy)));
       }
     }
-    return work(
-        false,
-        parallelism,
-        written -> {
-          // A worker hands back the position deletes that it found unchanged.
-          Set<List<?>> before =
-              removedDeletes.stream().map(FilesWindow::identity).collect(Collectors.toSet());
-          Set<List<?>> after =
-              written.deletes().stream().map(FilesWindow::identity).collect(Collectors.toSet());
-          return new FileChanges(
-              removedData,
-              written.data(),
-              removedDeletes.stream().filter(file -> !after.contains(identity(file))).toList(),
-              written.deletes().stream().filter(file -> !before.contains(identity(file))).toList());
-        });
+    return work(false, parallelism, Replacement.following(removedData, removedDeletes));
   }
 
   /**
    * Makes the target equal to a whole snapshot, whatever it holds, and reuses the copies it has.
    */
   WindowWork load(WindowPlan plan, int parallelism) {
-    List<DataFile> present = inventory.at(target, lease).dataFiles();
-    List<DeleteFile> deletes = inventory.deleteFiles();
+    inventory.at(target, lease);
     boolean first = isFirstLoad(target);
     Map<String, Deque<String>> leftOver =
         first && !plan.tasks().isEmpty() ? leftOverCopies() : Map.of();
@@ -130,19 +112,7 @@ final class FilesWindow {
               .orElseGet(() -> leftOver.getOrDefault(origin(file), new ArrayDeque<>()).poll());
       jobs.add(new FileJob(task, candidate, List.of()));
     }
-    return work(
-        first,
-        parallelism,
-        written -> {
-          Set<String> before = present.stream().map(DataFile::location).collect(Collectors.toSet());
-          Set<String> after =
-              written.data().stream().map(DataFile::location).collect(Collectors.toSet());
-          return new FileChanges(
-              present.stream().filter(file -> !after.contains(file.location())).toList(),
-              written.data().stream().filter(file -> !before.contains(file.location())).toList(),
-              deletes,
-              written.deletes());
-        });
+    return work(first, parallelism, Replacement.loading(inventory));
   }
 
   /** Before the first snapshot no file can belong to one, so expiry cannot be after any. */
@@ -196,10 +166,6 @@ final class FilesWindow {
   private String origin(ContentFile<?> file) {
     return CopyNames.origin(
         targetUuid, file, Objects.requireNonNull(source.specs().get(file.specId())));
-  }
-
-  private static List<?> identity(DeleteFile file) {
-    return Arrays.asList(file.location(), file.contentOffset());
   }
 
   private static void refuseEncrypted(ChangeTask task) {

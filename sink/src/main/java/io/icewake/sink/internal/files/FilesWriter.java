@@ -4,13 +4,11 @@ import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.serializers.internal.KeyDeleteTask;
 import io.icewake.serializers.internal.TaskInput;
 import io.icewake.sink.internal.work.CopyCrew;
-import io.icewake.sink.internal.work.PositionWriter;
 import io.icewake.sink.internal.work.TargetFiles;
 import io.icewake.sink.internal.work.WindowWriter;
 import io.icewake.source.internal.file.StoredFile;
 import io.icewake.source.internal.read.ChangeReader;
 import io.icewake.source.internal.read.ReadSpec;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,7 +16,6 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.SortOrder;
-import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.io.FileIO;
 
 /**
@@ -44,7 +41,7 @@ record FilesWriter(ReadSpec source, Map<Integer, SortOrder> sortOrders, boolean 
 
   /** Returns the data file that it adds, so that those keep their order. */
   private Optional<DataFile> run(
-      FileJob job, ChangeReader reader, Copier copier, TargetFiles target) throws IOException {
+      FileJob job, ChangeReader reader, Copier copier, TargetFiles target) {
     if (job.task() instanceof KeyDeleteTask keys) {
       target.add(copier.copyDeletes(copier.open(reader, keys.file())));
       return Optional.empty();
@@ -58,14 +55,8 @@ record FilesWriter(ReadSpec source, Map<Integer, SortOrder> sortOrders, boolean 
     }
     if (job.hasDeletes()) {
       String copy = Objects.requireNonNull(added.map(DataFile::location).orElse(job.copy()));
-      Optional<PositionDeleteIndex> changed =
-          new DeadPositions(reader, new ChangeReader(target.store(), source))
-              .of(task, copy, job.positions());
-      if (changed.isPresent()) {
-        new PositionWriter(target).write(copy, copier.place(task.file()), changed.get());
-      } else {
-        job.positions().forEach(target::add);
-      }
+      DeadPositions.of(task, reader)
+          .write(copy, copier.place(task.file()), job.positions(), source, target);
     }
     return added;
   }

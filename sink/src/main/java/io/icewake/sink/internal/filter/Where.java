@@ -21,7 +21,7 @@ public record Where(String text) implements RowFilter {
       OptionDef.of(
               "where",
               OptionType.of("EXPR", Where::parse),
-              "Rows mode: keep only the rows that match, as in \"region = 'eu'\".")
+              "Keep only the rows that match, as in \"region = 'eu'\".")
           .method("filter")
           .remembered("icewake.filter");
 

@@ -19,6 +19,11 @@ public interface Advance extends Update {
   /** What it will discard, a sentence for each line. */
   List<Phrase> warnings();
 
+  /** What the user should know of the files that it has committed. */
+  default List<Phrase> remarks(FileChanges changes) {
+    return List.of();
+  }
+
   /** Plans it for a dry run, also where there is no target yet. */
   Size size();
 

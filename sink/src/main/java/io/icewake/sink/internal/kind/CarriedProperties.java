@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
@@ -38,6 +39,12 @@ public final class CarriedProperties {
   private static final Pattern LOCAL_VALUE =
       Pattern.compile("://|^/|^(file|jdbc|arn):", Pattern.CASE_INSENSITIVE);
 
+  /** How files are written and read. Any other property may tell of columns or rows. */
+  private static final Pattern SETTING =
+      Pattern.compile(
+          "(read\\.(split|parquet|orc)|commit\\.manifest|history\\.expire"
+              + "|write\\.(parquet|orc|avro|delete|metadata|manifest|object-storage|format|target-file-size-bytes))\\b.*");
+
   private CarriedProperties() {}
 
   public static void follow(TableMetadata source, StagedOperations target) {
@@ -45,14 +52,34 @@ public final class CarriedProperties {
     Layout.replaceProperties(target, after(source, now.properties(), now.location(), now.schema()));
   }
 
+  /** The same for a target that must tell nothing of what it leaves out. */
+  static void followSettings(TableMetadata source, StagedOperations target) {
+    TableMetadata now = target.current();
+    Layout.replaceProperties(
+        target,
+        after(source, now.properties(), now.location(), now.schema(), SETTING.asMatchPredicate()));
+  }
+
   /** All the properties of a target that has followed the source's. */
   public static Map<String, String> after(
       TableMetadata source, Map<String, String> before, String location, Schema columns) {
+    return after(source, before, location, columns, name -> true);
+  }
+
+  private static Map<String, String> after(
+      TableMetadata source,
+      Map<String, String> before,
+      String location,
+      Schema columns,
+      Predicate<String> wanted) {
     Set<String> seen = seen(before);
     Map<String, String> carried = new HashMap<>(source.properties());
     carried
         .entrySet()
-        .removeIf(each -> !isCarried(each.getKey(), each.getValue(), source, location, columns));
+        .removeIf(
+            each ->
+                !wanted.test(each.getKey())
+                    || !isCarried(each.getKey(), each.getValue(), source, location, columns));
     Map<String, String> after = new HashMap<>(before);
     after
         .entrySet()

@@ -3,28 +3,28 @@ package io.icewake.sink.internal.kind;
 import static io.icewake.sink.internal.options.ReplicaOptions.BRANCH;
 import static io.icewake.sink.internal.options.ReplicaOptions.COLUMNS;
 import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
+import static io.icewake.sink.internal.options.ReplicaOptions.FILE_FORMAT;
 import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
 import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
 import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
 import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
 
 import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.shape.MaskKey;
+import io.icewake.sink.internal.shape.Selection;
 import io.icewake.source.internal.base.OptionDef;
 import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Phrase;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.types.TypeUtil;
-import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,19 +32,21 @@ import org.jspecify.annotations.Nullable;
  * typed are kept beside them, so that the same command still works after a column is renamed.
  *
  * @param typedKey empty if the key is the source's identifier fields
- * @param columnIds empty for all
+ * @param inParts whether files mode reshapes each file, instead of copying it
  * @param formatVersion only if the user chose one
  */
 public record Definition(
     Mode mode,
     List<Integer> keyIds,
     String typedKey,
-    List<Integer> columnIds,
+    Selection selection,
     String typedColumns,
+    @Nullable MaskKey maskKey,
     @Nullable StoredFilter filter,
     String typedFilter,
     @Nullable String partitionBy,
     boolean resolvesDeletes,
+    boolean inParts,
     @Nullable Integer formatVersion,
     String branch) {
 
@@ -52,16 +54,22 @@ public record Definition(
     return filter == null ? Expressions.alwaysTrue() : filter.over(schema);
   }
 
-  /** The replicated columns, in the order that they were asked for. */
-  public Schema project(Schema schema) {
-    if (columnIds.isEmpty()) {
-      return schema;
-    }
-    Schema selected = TypeUtil.select(schema, Set.copyOf(columnIds));
-    List<NestedField> columns = new ArrayList<>(selected.columns());
-    columns.sort(Comparator.comparingInt(column -> columnIds.indexOf(column.fieldId())));
-    boolean keepsIdentifier = selected.idToName().keySet().containsAll(schema.identifierFieldIds());
-    return new Schema(columns, keepsIdentifier ? schema.identifierFieldIds() : Set.of());
+  /** Whether it goes beyond release 0.1.0, which would fill such a replica with the wrong data. */
+  public boolean reshapes() {
+    return inParts || !selection.isPlain();
+  }
+
+  /** The options that keep something from the replica. */
+  List<OptionDef<?>> narrowingOptions() {
+    return Stream.<OptionDef<?>>of(WHERE, COLUMNS)
+        .filter(option -> option.equals(WHERE) ? filter != null : !selection.isAll())
+        .toList();
+  }
+
+  /** Whether files that were written under the other may hold what this one leaves out. */
+  boolean mayBeNarrowerThan(Definition other) {
+    return (filter != null && !filter.equals(other.filter))
+        || (!selection.isAll() && !(selection.isLike(other.selection) && hasKeyOf(other)));
   }
 
   /** Whether rows that were replicated under the other definition are right under this one. */
@@ -69,7 +77,10 @@ public record Definition(
     return mode == other.mode
         && Set.copyOf(keyIds).equals(Set.copyOf(other.keyIds))
         && Objects.equals(filter, other.filter)
-        && resolvesDeletes == other.resolvesDeletes;
+        && resolvesDeletes == other.resolvesDeletes
+        && inParts == other.inParts
+        && hasKeyOf(other)
+        && (selection.hasPicksOf(other.selection) || !(reshapes() || other.reshapes()));
   }
 
   public boolean isPartitionedAs(Definition other) {
@@ -81,15 +92,20 @@ public record Definition(
     if (!typedKey.equals(made.typedKey) && !Set.copyOf(keyIds).equals(Set.copyOf(made.keyIds))) {
       return given(KEY, made.typedKey.isEmpty() ? null : made.typedKey);
     }
-    if (!typedColumns.equals(made.typedColumns)
-        && !Set.copyOf(columnIds).equals(Set.copyOf(made.columnIds))) {
-      return given(COLUMNS, made.columnIds.isEmpty() ? null : made.typedColumns);
+    if (!typedColumns.equals(made.typedColumns) && !selection.isLike(made.selection)) {
+      return given(COLUMNS, made.selection.isAll() ? null : made.shownColumns());
+    }
+    if (maskKey != null && !hasKeyOf(made)) {
+      return Optional.of(Phrase.of("another key than %s holds now", maskKey.variable()));
     }
     if (!typedFilter.equals(made.typedFilter) && !Objects.equals(filter, made.filter)) {
       return given(WHERE, made.filter == null ? null : '"' + made.typedFilter + '"');
     }
     if (!isPartitionedAs(made)) {
       return given(PARTITION_BY, made.partitionBy == null ? null : '"' + made.partitionBy + '"');
+    }
+    if (inParts != made.inParts) {
+      return given(FILE_FORMAT, null);
     }
     if (resolvesDeletes != made.resolvesDeletes) {
       return given(EQUALITY_DELETES, made.resolvesDeletes ? "resolve" : "keep");
@@ -102,12 +118,22 @@ public record Definition(
     if (filter != null && !options.has(WHERE)) {
       return leftOut(WHERE, '"' + typedFilter + '"', "true");
     }
-    if (!columnIds.isEmpty() && !options.has(COLUMNS)) {
-      return leftOut(COLUMNS, typedColumns, "'*'");
+    if (!selection.isAll() && !options.has(COLUMNS)) {
+      return leftOut(COLUMNS, shownColumns(), "'*'");
     }
     return !options.has(BRANCH) && !branch.equals(SnapshotRef.MAIN_BRANCH)
         ? leftOut(BRANCH, branch, SnapshotRef.MAIN_BRANCH)
         : Optional.empty();
+  }
+
+  private boolean hasKeyOf(Definition other) {
+    return maskKey == null
+        || other.maskKey == null
+        || maskKey.fingerprint().equals(other.maskKey.fingerprint());
+  }
+
+  private String shownColumns() {
+    return selection.isPlain() ? typedColumns : "'" + typedColumns + "'";
   }
 
   private static Optional<Phrase> given(OptionDef<?> option, @Nullable String value) {

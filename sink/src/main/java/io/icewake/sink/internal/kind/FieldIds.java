@@ -1,5 +1,7 @@
 package io.icewake.sink.internal.kind;
 
+import io.icewake.sink.internal.shape.RowShaper;
+import io.icewake.sink.internal.shape.Selection;
 import io.icewake.source.internal.base.Columns;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,7 +15,10 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 
-/** Which column of a rows-mode target holds which column of the source, at any depth. */
+/**
+ * Which column of a target with ids of its own holds which column of the source, at any depth. The
+ * hash of a column goes by the negative id that its {@link Selection} gives it.
+ */
 public record FieldIds(Map<Integer, Integer> targetBySource) {
   public static final String PROPERTY = "icewake.field-ids";
 
@@ -22,7 +27,7 @@ public record FieldIds(Map<Integer, Integer> targetBySource) {
 
   public static FieldIds of(Map<String, String> targetProperties) {
     Map<Integer, Integer> ids = new TreeMap<>();
-    Pattern.compile("(\\d+):(\\d+)")
+    Pattern.compile("(-?\\d+):(\\d+)")
         .matcher(targetProperties.getOrDefault(PROPERTY, ""))
         .results()
         .forEach(pair -> ids.put(Integer.valueOf(pair.group(1)), Integer.valueOf(pair.group(2))));
@@ -42,6 +47,13 @@ public record FieldIds(Map<Integer, Integer> targetBySource) {
     targetBySource.forEach((sourceId, targetId) -> sourceByTarget.put(targetId, sourceId));
     return new Schema(
         inSourceIds(target.asStruct(), sourceByTarget, source).asStructType().fields());
+  }
+
+  /** Makes some of the target's columns of the source's rows. */
+  public RowShaper shaper(Schema target, Schema source, Definition definition) {
+    Selection selection = definition.selection();
+    return new RowShaper(
+        source, selection, definition.maskKey(), inSourceIds(target, selection.project(source)));
   }
 
   public String encode() {

@@ -56,8 +56,7 @@ final class Layouts {
     properties.put(TableProperties.FORMAT_VERSION, "2");
     properties.put(Expiry.MAX_SNAPSHOTS, Integer.toString(SNAPSHOT_COUNT));
     properties.put(Layout.CREATED, "true");
-    properties.put(Marker.MODE, pair.definition().mode().toString());
-    properties.put(Marker.SOURCE_UUID, Position.uuid(pair.source()));
+    properties.putAll(RoleProperties.of(pair.source(), pair.definition()));
     return properties;
   }
 
@@ -96,15 +95,18 @@ final class Layouts {
   private static Layout stage(MarkedPair pair, TableMetadata base) {
     TableMetadata source = TableHandle.metadata(pair.source());
     Definition definition = pair.definition();
-    Schema columns = definition.project(pair.schema());
-    boolean mirrors = pair.kind().resemblesSource(base);
+    Schema columns = definition.selection().project(pair.schema());
+    boolean mirrors = pair.kind().resemblesSource(pair, base);
     StagedOperations target = new StagedOperations(base);
     int formatVersion =
         formatVersion(
             definition, columns, mirrors ? source.formatVersion() : 1, base.formatVersion());
     target.change(builder -> builder.upgradeFormatVersion(formatVersion));
     Layout layout = pair.kind().follow(pair, columns, target);
-    if (mirrors) {
+    if (definition.reshapes()
+        && (mirrors || base.properties().containsKey(CarriedProperties.SEEN))) {
+      CarriedProperties.followSettings(source, target);
+    } else if (mirrors) {
       CarriedProperties.follow(source, target);
     }
     if (CatalogService.isInS3Tables(base.location()) && hasOwnSnapshotAge(base)) {
@@ -112,9 +114,7 @@ final class Layouts {
       target.change(
           builder -> builder.removeProperties(Set.of(TableProperties.MAX_SNAPSHOT_AGE_MS)));
     }
-    Map<String, String> properties = new HashMap<>();
-    properties.put(Marker.MODE, definition.mode().toString());
-    properties.put(Marker.SOURCE_UUID, Position.uuid(pair.source()));
+    Map<String, String> properties = new HashMap<>(RoleProperties.of(pair.source(), definition));
     if (pair.options().has(FILE_FORMAT)) {
       String format = pair.options().get(FILE_FORMAT).orElseThrow().name().toLowerCase(Locale.ROOT);
       properties.put(TableProperties.DEFAULT_FILE_FORMAT, format);

@@ -46,8 +46,7 @@ public abstract class MarkedKind implements TargetKind {
     String branch =
         position.map(found -> found.marker().definition().branch()).orElse(SnapshotRef.MAIN_BRANCH);
     return ReplicaStatus.of(source, mode(), position, Snapshots.head(source, branch))
-        .withTargetChanged(
-            position.flatMap(found -> found.foreignChange(target, this)).isPresent());
+        .withTargetChanged(wasChanged(target));
   }
 
   @Override
@@ -94,8 +93,15 @@ public abstract class MarkedKind implements TargetKind {
     return List.of();
   }
 
+  /**
+   * Whether it is to reshape each file of the source. The options may narrow the rows or columns.
+   */
+  protected boolean writesParts(PairState tables, boolean narrows) {
+    return false;
+  }
+
   /** Whether the target takes the source's format version and properties. */
-  protected abstract boolean resemblesSource(TableMetadata target);
+  protected abstract boolean resemblesSource(MarkedPair pair, TableMetadata target);
 
   /** Stages the columns, specs and sort orders that the target should have. */
   protected abstract Layout follow(MarkedPair pair, Schema columns, StagedOperations target);
@@ -114,7 +120,7 @@ public abstract class MarkedKind implements TargetKind {
   }
 
   /** The least row id that a v3 target may give out. */
-  protected long leastRowId(Table source) {
+  protected long leastRowId(MarkedPair pair) {
     return 0;
   }
 
@@ -124,8 +130,13 @@ public abstract class MarkedKind implements TargetKind {
   }
 
   /** Whether a load of this target finds an earlier attempt's work without receipts. */
-  protected boolean findsEarlierWork(Table target) {
+  protected boolean findsEarlierWork(MarkedPair pair, Table target) {
     return false;
+  }
+
+  /** See {@link Advance#remarks}. */
+  protected List<Phrase> remarks(MarkedPair pair, FileChanges changes) {
+    return List.of();
   }
 
   protected abstract PlanOptions planOptions(MarkedPair pair);

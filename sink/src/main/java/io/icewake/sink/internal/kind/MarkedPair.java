@@ -63,14 +63,17 @@ public final class MarkedPair implements Standing {
       TargetChecks.checkData(target, position, tables.resync(), kind);
     }
     Snapshot head = head(source, options);
-    Schema schema =
-        options
-            .get(TO_SNAPSHOT)
-            .map(id -> SnapshotUtil.schemaFor(source, id.longValue()))
-            .orElse(source.schema());
+    Schema schema = schemaOf(source, options);
     Optional<Definition> stored = position.map(found -> found.marker().definition());
-    Definition definition = new Definitions(options, schema, stored.orElse(null)).resolve(kind);
-    Optional<Phrase> forgotten = stored.flatMap(old -> old.optionLeftOutOf(options));
+    Definition definition =
+        new Definitions(tables, schema, position.map(Position::marker).orElse(null)).resolve(kind);
+    Optional<Phrase> forgotten =
+        stored
+            .flatMap(old -> old.optionLeftOutOf(options))
+            .or(
+                () ->
+                    Optional.ofNullable(target)
+                        .flatMap(table -> RoleProperties.optionLeftOut(table, options)));
     if (target != null && forgotten.isPresent()) {
       throw new Refusal("%s was made with %s", target.name(), forgotten.get());
     }
@@ -81,6 +84,15 @@ public final class MarkedPair implements Standing {
           target.name(), difference.get(), RESYNC);
     }
     return new MarkedPair(kind, tables, schema, head, position, definition);
+  }
+
+  /** The source's columns at the snapshot that the options ask for. */
+  public static Schema schemaOf(Table source, Options options) {
+    return options
+        .get(TO_SNAPSHOT)
+        .filter(id -> source.snapshot(id) != null)
+        .map(id -> SnapshotUtil.schemaFor(source, id.longValue()))
+        .orElse(source.schema());
   }
 
   public Table source() {
@@ -148,7 +160,7 @@ public final class MarkedPair implements Standing {
     if (window.isEmpty()
         && (!position.get().since().isEmpty()
             || !wantedMetadata().changes().isEmpty()
-            || RowIds.areTooLow(TableHandle.metadata(target), kind.leastRowId(source())))) {
+            || RowIds.areTooLow(TableHandle.metadata(target), kind.leastRowId(this)))) {
       window = Optional.of(new Window(head, head));
     }
     return window.map(next -> WindowUpdate.following(this, next));
@@ -177,7 +189,7 @@ public final class MarkedPair implements Standing {
   }
 
   /** The marker of a commit that makes the target equal to this snapshot. */
-  Marker marker(@Nullable Snapshot reached) {
+  public Marker marker(@Nullable Snapshot reached) {
     return new Marker(
         Position.uuid(source()),
         reached == null ? null : reached.snapshotId(),

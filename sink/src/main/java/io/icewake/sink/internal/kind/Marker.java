@@ -2,6 +2,8 @@ package io.icewake.sink.internal.kind;
 
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.options.ReplicaOptions;
+import io.icewake.sink.internal.shape.MaskKey;
+import io.icewake.sink.internal.shape.Selection;
 import io.icewake.source.internal.base.Refusal;
 import java.util.Arrays;
 import java.util.List;
@@ -30,7 +32,11 @@ public record Marker(
   public static final String SOURCE_UUID = "icewake.source.table-uuid";
   public static final String MODE = ReplicaOptions.MODE.markerKey();
 
-  private static final int VERSION = 1;
+  private static final String PLAIN_VERSION = "1";
+
+  /** Only where the definition needs it, so that release 0.1.0 still reads the others. */
+  private static final String RESHAPING_VERSION = "2";
+
   private static final String VERSION_KEY = "icewake.marker-version";
   private static final String SNAPSHOT_ID = "icewake.source.snapshot-id";
   private static final String FINGERPRINT = "icewake.source.snapshot-fingerprint";
@@ -40,6 +46,9 @@ public record Marker(
   private static final String KEY_IDS = "icewake.key.ids";
   private static final String COLUMNS = ReplicaOptions.COLUMNS.markerKey();
   private static final String COLUMN_IDS = "icewake.columns.ids";
+  private static final String EXCEPT_IDS = "icewake.columns.except-ids";
+  private static final String MASK_KEY_ENV = ReplicaOptions.MASK_KEY_ENV.markerKey();
+  private static final String MASK_KEY_FINGERPRINT = "icewake.mask-key-fingerprint";
   private static final String FILTER = ReplicaOptions.WHERE.markerKey();
   private static final String FILTER_EXPRESSION = "icewake.filter.expression";
   private static final String FILTER_COLUMNS = "icewake.filter.columns";
@@ -54,25 +63,33 @@ public record Marker(
     if (summary == null || !summary.containsKey(VERSION_KEY)) {
       return Optional.empty();
     }
-    if (!Integer.toString(VERSION).equals(summary.get(VERSION_KEY))) {
+    String version = summary.get(VERSION_KEY);
+    if (!PLAIN_VERSION.equals(version) && !RESHAPING_VERSION.equals(version)) {
       throw new Refusal(
-          "The replica's marker has version %s, and this Icewake reads version %d. Upgrade Icewake",
-          summary.get(VERSION_KEY), VERSION);
+          "The replica's marker has version %s, and this Icewake reads up to version %s. Upgrade Icewake",
+          version, RESHAPING_VERSION);
     }
+    Mode mode = Mode.named(summary.get(MODE)).orElseThrow();
+    String keyVariable = summary.get(MASK_KEY_ENV);
     String expression = summary.get(FILTER_EXPRESSION);
     Definition definition =
         new Definition(
-            Mode.named(summary.get(MODE)).orElseThrow(),
+            mode,
             ids(summary.getOrDefault(KEY_IDS, "")),
             summary.getOrDefault(KEY, ""),
-            ids(summary.getOrDefault(COLUMN_IDS, "")),
+            Selection.decode(
+                summary.getOrDefault(COLUMN_IDS, ""), ids(summary.getOrDefault(EXCEPT_IDS, ""))),
             summary.getOrDefault(COLUMNS, ""),
+            keyVariable == null
+                ? null
+                : new MaskKey(keyVariable, summary.getOrDefault(MASK_KEY_FINGERPRINT, "")),
             expression == null
                 ? null
                 : new StoredFilter(expression, summary.getOrDefault(FILTER_COLUMNS, "")),
             summary.getOrDefault(FILTER, ""),
             summary.get(PARTITION_BY),
             "resolve".equals(summary.get(EQUALITY_DELETES)),
+            mode == Mode.FILES && RESHAPING_VERSION.equals(version),
             PropertyUtil.propertyAsNullableInt(summary, FORMAT_VERSION),
             summary.getOrDefault(BRANCH, SnapshotRef.MAIN_BRANCH));
     return Optional.of(
@@ -84,7 +101,7 @@ public record Marker(
             definition));
   }
 
-  Map<String, String> toSummary() {
+  public Map<String, String> toSummary() {
     Map<String, String> summary = new TreeMap<>();
     BiConsumer<String, @Nullable Object> put =
         (key, value) -> {
@@ -92,7 +109,7 @@ public record Marker(
             summary.put(key, value.toString());
           }
         };
-    put.accept(VERSION_KEY, VERSION);
+    put.accept(VERSION_KEY, definition.reshapes() ? RESHAPING_VERSION : PLAIN_VERSION);
     put.accept(SOURCE_UUID, sourceUuid);
     put.accept(SNAPSHOT_ID, snapshotId);
     put.accept(FINGERPRINT, fingerprint);
@@ -102,7 +119,13 @@ public record Marker(
     put.accept(KEY, definition.typedKey());
     put.accept(KEY_IDS, join(definition.keyIds()));
     put.accept(COLUMNS, definition.typedColumns());
-    put.accept(COLUMN_IDS, join(definition.columnIds()));
+    put.accept(COLUMN_IDS, definition.selection().encodePicks());
+    put.accept(EXCEPT_IDS, join(definition.selection().exceptIds().stream().sorted().toList()));
+    MaskKey maskKey = definition.maskKey();
+    if (maskKey != null) {
+      put.accept(MASK_KEY_ENV, maskKey.variable());
+      put.accept(MASK_KEY_FINGERPRINT, maskKey.fingerprint());
+    }
     put.accept(FILTER, definition.typedFilter());
     StoredFilter filter = definition.filter();
     if (filter != null) {

@@ -54,8 +54,8 @@ public record Position(Marker marker, Snapshot carrier, List<Snapshot> since) {
 
   /** The uuid of the table that a replica follows. */
   public static Optional<String> followedBy(Table target) {
-    Optional<String> named = Optional.ofNullable(target.properties().get(Marker.SOURCE_UUID));
-    return modeOf(target).equals(Optional.of(Mode.MIRROR))
+    Optional<String> named = RoleProperties.sourceUuid(target);
+    return Mode.MIRROR.toString().equals(target.properties().get(Marker.MODE))
         ? named
         : find(target).map(found -> found.marker.sourceUuid()).or(() -> named);
   }

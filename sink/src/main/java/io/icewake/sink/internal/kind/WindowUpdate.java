@@ -55,7 +55,7 @@ public final class WindowUpdate implements Advance, StagedUpdate {
   static WindowUpdate loading(MarkedPair pair) {
     Table target = pair.target();
     Snapshot head = pair.head();
-    if (target == null || head == null || pair.kind().findsEarlierWork(target)) {
+    if (target == null || head == null || pair.kind().findsEarlierWork(pair, target)) {
       return new WindowUpdate(pair, new Window(null, head), true, null);
     }
     LoadProgress progress = LoadProgress.find(pair, target, head);
@@ -88,6 +88,11 @@ public final class WindowUpdate implements Advance, StagedUpdate {
   @Override
   public List<Phrase> warnings() {
     return Resync.warnings(pair);
+  }
+
+  @Override
+  public List<Phrase> remarks(FileChanges changes) {
+    return kind.remarks(pair, changes);
   }
 
   @Override
@@ -146,7 +151,7 @@ public final class WindowUpdate implements Advance, StagedUpdate {
             changes,
             mirrorsCompactions,
             null,
-            kind.leastRowId(pair.source()),
+            kind.leastRowId(pair),
             pair.marker(window.to()).toSummary());
     return Optional.of(AtomicCommit.stage(storage, layout.current(), content));
   }

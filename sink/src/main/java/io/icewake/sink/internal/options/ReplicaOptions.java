@@ -2,6 +2,8 @@ package io.icewake.sink.internal.options;
 
 import io.icewake.sink.internal.filter.RowFilter;
 import io.icewake.sink.internal.filter.Where;
+import io.icewake.sink.internal.shape.ColumnList;
+import io.icewake.sink.internal.shape.MaskKey;
 import io.icewake.source.internal.base.OptionDef;
 import io.icewake.source.internal.base.OptionType;
 import io.icewake.source.internal.base.Options;
@@ -44,7 +46,7 @@ public final class ReplicaOptions {
                   OptionType.oneOf(
                       Stream.concat(Stream.of("auto"), Stream.of(Mode.values()).map(Mode::toString))
                           .toList()),
-                  "files copies files, rows rewrites rows by key, mirror keeps the whole history. auto, the default, is files unless an option or the target needs another.")
+                  "files copies or reshapes files, rows rewrites rows by key, mirror keeps the whole history. auto, the default, is files unless an option or the target needs another.")
               .method("files", "filesMode")
               .method("rows", "rowsMode")
               .method("mirror", "mirrorMode")
@@ -58,17 +60,14 @@ public final class ReplicaOptions {
               .method("key")
               .remembered("icewake.key"));
   public static final OptionDef<RowFilter> WHERE = add(Where.OPTION);
-  public static final OptionDef<List<String>> COLUMNS =
-      add(
-          OptionDef.of("columns", OptionType.names("A,B"), "Rows mode: keep only these columns.")
-              .method("columns")
-              .remembered("icewake.columns"));
+  public static final OptionDef<List<String>> COLUMNS = add(ColumnList.OPTION);
+  public static final OptionDef<String> MASK_KEY_ENV = add(MaskKey.OPTION);
   public static final OptionDef<String> PARTITION_BY =
       add(
           OptionDef.of(
                   "partition-by",
                   OptionType.of("SPEC", text -> text),
-                  "Rows mode: the target's partitioning, as in 'day(ts), bucket(16, id)'.")
+                  "The target's partitioning, by its own columns, as in 'day(ts), bucket(16, id)'.")
               .method("partitionBy")
               .remembered("icewake.partition-by"));
   public static final OptionDef<FileFormat> FILE_FORMAT =
@@ -90,7 +89,7 @@ public final class ReplicaOptions {
           OptionDef.of(
                   "equality-deletes",
                   OptionType.oneOf(List.of(EqualityDeleteHandling.values())),
-                  "Files mode: keep them (default), or resolve them into position deletes.")
+                  "Files mode: keep them (default), or resolve them into position deletes, as reshaping always does.")
               .method("keep", "keepEqualityDeletes")
               .method("resolve", "resolveEqualityDeletes")
               .remembered("icewake.equality-deletes"));

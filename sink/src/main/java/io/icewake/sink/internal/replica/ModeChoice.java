@@ -1,8 +1,12 @@
 package io.icewake.sink.internal.replica;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
+import static io.icewake.sink.internal.options.ReplicaOptions.FILE_FORMAT;
+import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
 import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 
 import io.icewake.sink.internal.commit.Promotion;
+import io.icewake.sink.internal.kind.MarkedPair;
 import io.icewake.sink.internal.kind.Position;
 import io.icewake.sink.internal.kind.TargetChecks;
 import io.icewake.sink.internal.options.Mode;
@@ -16,6 +20,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +37,7 @@ record ModeChoice(Mode mode, Phrase reason) {
     ModeChoice choice =
         Mode.asked(options)
             .map(mode -> new ModeChoice(mode, Phrase.of("%s was given", MODE.as(mode))))
-            .orElseGet(() -> automatic(options, made, target != null));
+            .orElseGet(() -> automatic(options, source, made, target != null));
     choice.checkOptions(options);
     if (target != null && made.isPresent() && made.get() != choice.mode) {
       throw new Refusal(
@@ -57,17 +62,29 @@ record ModeChoice(Mode mode, Phrase reason) {
     return Position.modeOf(target);
   }
 
-  private static ModeChoice automatic(Options options, Optional<Mode> made, boolean targetExists) {
-    Optional<OptionDef<?>> needsRows =
+  private static ModeChoice automatic(
+      Options options, Table source, Optional<Mode> made, boolean targetExists) {
+    Optional<OptionDef<?>> reshaping =
         ownOptions(Mode.ROWS).stream().filter(options::has).findFirst();
-    if (needsRows.isPresent()) {
-      return new ModeChoice(Mode.ROWS, Phrase.of("%s needs rows", needsRows.get()));
-    } else if (made.isPresent()) {
+    boolean filesWillDo =
+        !options.has(KEY)
+            && options.get(FILE_FORMAT).orElse(FileFormat.PARQUET) == FileFormat.PARQUET;
+    if (made.isPresent() && (reshaping.isEmpty() || (made.get() == Mode.FILES && filesWillDo))) {
       return new ModeChoice(made.get(), Phrase.of("the target is a %s-mode replica", made.get()));
+    } else if (reshaping.isEmpty() && !targetExists) {
+      return new ModeChoice(Mode.FILES, Phrase.of("no option needs rows to be rewritten"));
+    } else if (made.isEmpty() && filesWillDo) {
+      if (MarkedPair.schemaOf(source, options).identifierFieldIds().isEmpty()) {
+        return new ModeChoice(Mode.FILES, Phrase.of("the source has no key for rows mode"));
+      } else if (reshaping.isPresent() && options.has(EQUALITY_DELETES)) {
+        return new ModeChoice(Mode.FILES, Phrase.of("%s was given", EQUALITY_DELETES));
+      }
     }
-    return targetExists
-        ? new ModeChoice(Mode.ROWS, Phrase.of("the target exists and is not a files-mode replica"))
-        : new ModeChoice(Mode.FILES, Phrase.of("no option needs rows to be rewritten"));
+    return new ModeChoice(
+        Mode.ROWS,
+        reshaping
+            .map(option -> Phrase.of("%s needs rows", option))
+            .orElse(Phrase.of("the target exists and is not a files-mode replica")));
   }
 
   private void checkOptions(Options options) {

@@ -26,10 +26,12 @@ import io.icewake.source.internal.plan.Pin;
 import io.icewake.source.internal.store.Limits;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -52,6 +54,7 @@ public final class Replicator implements AutoCloseable {
   private final UpdateRunner runner;
   private final @Nullable Rescue rescue;
   private final Map<Mode, TargetKind> kinds = new EnumMap<>(Mode.class);
+  private final Set<String> remarked = new HashSet<>();
   private @Nullable UpkeepLane upkeep;
   private boolean resynced;
   private List<String> warnings = List.of();
@@ -214,6 +217,10 @@ public final class Replicator implements AutoCloseable {
             Duration.ofNanos(work.plannedNanos() - startNanos),
             Duration.ofNanos(writtenNanos - work.plannedNanos()),
             Duration.ofNanos(System.nanoTime() - writtenNanos)));
+    advance.remarks(work.changes()).stream()
+        .map(options::spell)
+        .filter(remarked::add)
+        .forEach(listener::warned);
     ReplicaStatus status = advance.statusAfter();
     listener.observed(status);
     hold(look, advance.sourceSnapshotId(), null);

@@ -56,7 +56,7 @@ public final class InsertWriter {
       throws IOException {
     PartitionedWriter<T> writer = writer(form, rows, target);
     Function<DataChangeTask, CloseableIterable<T>> inserts =
-        task -> reader.inserts(task, form.model());
+        task -> CloseableIterable.transform(reader.inserts(task, form.model()), form.shaping());
     Collection<List<DataChangeTask>> groups =
         twins.isEmpty() ? SourcePartitions.group(tasks, rows, target.table()) : List.of(tasks);
     reader.expect(
@@ -72,7 +72,11 @@ public final class InsertWriter {
       writer.write(
           Stream.concat(
                   tasks.stream().map(inserts),
-                  twins.stream().map(each -> reader.rows(each, form.model())))
+                  twins.stream()
+                      .map(
+                          each ->
+                              CloseableIterable.transform(
+                                  reader.rows(each, form.model()), form.shaping())))
               .toList());
     }
   }

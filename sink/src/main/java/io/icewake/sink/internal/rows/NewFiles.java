@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.rows;
 
+import io.icewake.sink.internal.work.FileMemory;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;

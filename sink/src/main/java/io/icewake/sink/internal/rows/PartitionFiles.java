@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.rows;
 
+import io.icewake.sink.internal.work.FileMemory;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.function.Consumer;

@@ -1,10 +1,12 @@
 package io.icewake.sink.internal.rows;
 
+import io.icewake.sink.internal.shape.ShapedRead;
 import io.icewake.source.internal.read.ReadSpec;
 import io.icewake.source.internal.read.RowModel;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
@@ -24,7 +26,8 @@ record RowForm<T>(
     RowModel<T> model,
     Writers<T> writers,
     Function<Schema, RowCodec<T>> codecs,
-    Function<Schema, Function<T, StructLike>> views) {
+    Function<Schema, Function<T, StructLike>> views,
+    UnaryOperator<T> shaping) {
   static final RowForm<Record> GENERIC =
       new RowForm<>(
           RowModel.GENERIC,
@@ -34,7 +37,8 @@ record RowForm<T>(
                   .writerProperties(settings)
                   .build(),
           RowCodec::ofRecords,
-          schema -> new InternalRecordWrapper(schema.asStruct())::wrap);
+          schema -> new InternalRecordWrapper(schema.asStruct())::wrap,
+          UnaryOperator.identity());
 
   private static final Set<Type.TypeID> NOT_FOR_FLINK =
       Set.of(Type.TypeID.TIME, Type.TypeID.VARIANT, Type.TypeID.GEOMETRY, Type.TypeID.GEOGRAPHY);
@@ -49,7 +53,8 @@ record RowForm<T>(
                   .writerProperties(settings)
                   .build(),
           RowCodec::ofFlinkRows,
-          schema -> new RowDataWrapper(FlinkSchemaUtil.convert(schema), schema.asStruct())::wrap);
+          schema -> new RowDataWrapper(FlinkSchemaUtil.convert(schema), schema.asStruct())::wrap,
+          UnaryOperator.identity());
 
   /** Makes the writers of data files. */
   interface Writers<T> {
@@ -63,6 +68,18 @@ record RowForm<T>(
     boolean plain =
         TypeUtil.find(source.rowSchema(), type -> NOT_FOR_FLINK.contains(type.typeId())) == null;
     return plain ? FLINK : GENERIC;
+  }
+
+  /** For one thread. Only generic records can be masked. */
+  static RowForm<?> suiting(ShapedRead source) {
+    return source.shaper().isIdentity()
+        ? suiting(source.spec())
+        : new RowForm<>(
+            GENERIC.model,
+            GENERIC.writers,
+            GENERIC.codecs,
+            GENERIC.views,
+            source.shaper().newFunction());
   }
 
   /** Shows rows of the schema as partition transforms expect them. */

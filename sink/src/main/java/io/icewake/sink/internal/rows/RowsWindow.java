@@ -3,6 +3,8 @@ package io.icewake.sink.internal.rows;
 import io.icewake.serializers.internal.ChangeTask;
 import io.icewake.sink.internal.kind.Definition;
 import io.icewake.sink.internal.kind.FieldIds;
+import io.icewake.sink.internal.shape.Selection;
+import io.icewake.sink.internal.shape.ShapedRead;
 import io.icewake.sink.internal.work.PieceMemory;
 import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
@@ -13,7 +15,6 @@ import io.icewake.source.internal.plan.Splits;
 import io.icewake.source.internal.plan.Window;
 import io.icewake.source.internal.plan.WindowPlan;
 import io.icewake.source.internal.plan.WindowPlanner;
-import io.icewake.source.internal.read.ReadSpec;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -107,7 +108,12 @@ final class RowsWindow {
 
   private RowsWriter writer() {
     FieldIds ids = FieldIds.of(layout.properties());
-    Set<Integer> key = definition.keyIds().stream().map(ids::targetId).collect(Collectors.toSet());
+    Selection selection = definition.selection();
+    Schema columns = selection.project(schema);
+    Set<Integer> key =
+        definition.keyIds().stream()
+            .map(id -> ids.targetId(selection.standIn(columns, id).orElseThrow()))
+            .collect(Collectors.toSet());
     Set<Integer> partitionColumns = Specs.sourceIds(layout.spec());
     boolean oneSpec = isInOneSpec(target, layout);
     Set<Integer> deleteColumns = new HashSet<>(key);
@@ -116,8 +122,8 @@ final class RowsWindow {
     }
     Schema deleteSchema = TypeUtil.select(layout.schema(), deleteColumns);
     return new RowsWriter(
-        readSpec(ids, layout.schema()),
-        readSpec(ids, deleteSchema),
+        rows(ids, layout.schema()),
+        rows(ids, deleteSchema),
         deleteSchema,
         List.copyOf(new TreeSet<>(key)),
         oneSpec,
@@ -129,8 +135,8 @@ final class RowsWindow {
     return Set.of(layout.defaultSpecId()).containsAll(Specs.withLiveData(target));
   }
 
-  private ReadSpec readSpec(FieldIds ids, Schema targetColumns) {
-    return ReadSpec.of(
-        source, ids.inSourceIds(targetColumns, schema), schema, definition.filterOver(schema));
+  private ShapedRead rows(FieldIds ids, Schema targetColumns) {
+    return ShapedRead.of(
+        source, ids.shaper(targetColumns, schema, definition), definition.filterOver(schema));
   }
 }

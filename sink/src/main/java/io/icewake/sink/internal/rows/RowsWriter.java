@@ -5,16 +5,19 @@ import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.serializers.internal.KeyDeleteTask;
 import io.icewake.serializers.internal.TaskInput;
 import io.icewake.serializers.internal.TwinTask;
+import io.icewake.sink.internal.shape.ShapedRead;
 import io.icewake.sink.internal.work.TargetFiles;
 import io.icewake.sink.internal.work.WindowWriter;
 import io.icewake.source.internal.read.ChangeReader;
-import io.icewake.source.internal.read.ReadSpec;
 import io.icewake.source.internal.read.RowModel;
 import io.icewake.source.internal.read.Twins;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 
 /**
@@ -27,8 +30,8 @@ import org.apache.iceberg.io.FileIO;
  * @param scopesKeys whether a bare key is enough to find the partition
  */
 record RowsWriter(
-    ReadSpec rows,
-    ReadSpec oldRows,
+    ShapedRead rows,
+    ShapedRead oldRows,
     Schema deleteSchema,
     List<Integer> keyIds,
     boolean scopesOldRows,
@@ -39,26 +42,37 @@ record RowsWriter(
   public void write(TaskInput piece, FileIO source, TargetFiles target) throws IOException {
     List<ChangeTask> tasks = piece.readTasks();
     List<DataChangeTask> data = only(DataChangeTask.class, tasks);
-    ChangeReader inserted = InsertWriter.reader(source, rows, target);
+    ChangeReader inserted = InsertWriter.reader(source, rows.spec(), target);
     inserted.expect(only(TwinTask.class, tasks));
     // Twins are deleted and written again, since a delete of their key may or may not reach them.
     List<Twins> twins =
         only(TwinTask.class, tasks).stream()
             .flatMap(task -> inserted.twins(task).stream())
             .toList();
-    InsertWriter.write(rows, data, twins, inserted, target);
+    InsertWriter.write(
+        RowForm.suiting(rows), rows.spec(), data, twins, inserted, Destination.of(target));
     DeleteWriter deletes = new DeleteWriter(Destination.of(target), deleteSchema, keyIds);
-    ChangeReader reader = new ChangeReader(source, OrcLimits.reading(oldRows, deletes.format()));
+    ChangeReader reader =
+        new ChangeReader(source, OrcLimits.reading(oldRows.spec(), deletes.format()));
     inserted.rest();
     reader.expect(
         Stream.concat(
                 data.stream().filter(task -> task.kind() != DataChangeTask.Kind.ADDED),
                 only(KeyDeleteTask.class, tasks).stream())
             .toList());
-    deletes.write(data, task -> reader.deletes(task, RowModel.GENERIC), scopesOldRows);
-    deletes.write(twins, each -> reader.rows(each, RowModel.GENERIC), scopesOldRows);
+    UnaryOperator<Record> shape = oldRows.shaper().newFunction();
     deletes.write(
-        only(KeyDeleteTask.class, tasks), task -> reader.keys(task, RowModel.GENERIC), scopesKeys);
+        data,
+        task -> CloseableIterable.transform(reader.deletes(task, RowModel.GENERIC), shape),
+        scopesOldRows);
+    deletes.write(
+        twins,
+        each -> CloseableIterable.transform(reader.rows(each, RowModel.GENERIC), shape),
+        scopesOldRows);
+    deletes.write(
+        only(KeyDeleteTask.class, tasks),
+        task -> CloseableIterable.transform(reader.keys(task, RowModel.GENERIC), shape),
+        scopesKeys);
   }
 
   private static <T> List<T> only(Class<T> kind, List<ChangeTask> tasks) {

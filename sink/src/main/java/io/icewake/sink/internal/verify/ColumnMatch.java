@@ -1,24 +1,25 @@
 package io.icewake.sink.internal.verify;
 
+import io.icewake.sink.internal.shape.Mask;
 import io.icewake.source.internal.base.Refusal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.ListType;
 import org.apache.iceberg.types.Types.MapType;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** Pairs a replica's columns with its source's by name, as a query on both tables would. */
 final class ColumnMatch {
@@ -27,23 +28,31 @@ final class ColumnMatch {
 
   private final ExpectedRows claim;
   private final Schema source;
-  private final Schema wanted;
+  private final TypedColumns wanted;
   private final Map<Integer, Integer> targetIds = new HashMap<>();
   private final List<String> faults = new ArrayList<>();
+  private final List<Computed> computed = new ArrayList<>();
   private final Schema projection;
+
+  /** A column that no reader gives: a hash, or a field of a struct. */
+  private record Computed(int position, NestedField field, @Nullable Mask mask) {}
 
   private ColumnMatch(ExpectedRows claim, Schema source) {
     this.claim = claim;
     this.source = source;
-    List<String> typed = claim.list("icewake.columns");
-    this.wanted =
-        typed.isEmpty()
-            ? source
-            : TypeUtil.select(
-                source,
-                typed.stream().flatMap(name -> chosen(name).stream()).collect(Collectors.toSet()));
-    this.projection =
-        new Schema(match(wanted.asStruct(), claim.target().schema().asStruct()).fields());
+    this.wanted = TypedColumns.of(claim, source);
+    StructType target = claim.target().schema().asStruct();
+    List<NestedField> columns = new ArrayList<>(match(wanted.plain().asStruct(), target).fields());
+    wanted.made().forEach((name, made) -> match(name, made, target, columns));
+    StructType read = StructType.of(columns);
+    for (Computed each : computed) {
+      NestedField path = each.field;
+      for (NestedField parent : TypeUtil.ancestorFields(source, path.fieldId())) {
+        path = NestedField.from(parent).ofType(StructType.of(path)).build();
+      }
+      read = SourceSchemas.union(read, StructType.of(path));
+    }
+    this.projection = new Schema(read.fields());
   }
 
   /**
@@ -63,9 +72,35 @@ final class ColumnMatch {
     return match;
   }
 
-  /** The replica's columns under the source's ids. Those that only it has read as unset. */
+  /**
+   * The replica's columns under the source's ids. Those that only it has read as unset, as do those
+   * that are {@linkplain #completion computed} of the fields that follow.
+   */
   Schema projection() {
     return projection;
+  }
+
+  /** Fills in the computed columns of a record that starts with the projection. For one thread. */
+  Consumer<Record> completion(Schema read) {
+    Consumer<Record> all = row -> {};
+    for (Computed each : computed) {
+      int id = each.field.fieldId();
+      List<NestedField> parents = TypeUtil.ancestorFields(read, id);
+      String name = read.findField(id).name();
+      ExpectedMask mask =
+          each.mask == null ? null : new ExpectedMask(each.mask, each.field.type(), claim);
+      all =
+          all.andThen(
+              row -> {
+                Record struct = row;
+                for (int i = parents.size() - 1; i >= 0 && struct != null; i--) {
+                  struct = (Record) struct.getField(parents.get(i).name());
+                }
+                Object value = struct == null ? null : struct.getField(name);
+                row.set(each.position, value == null || mask == null ? value : mask.of(value));
+              });
+    }
+    return all;
   }
 
   /** The replica's field ids of its key, or else of its identifier fields. */
@@ -80,10 +115,7 @@ final class ColumnMatch {
 
   /** Whether the source has since changed the columns that the replica is to hold. */
   boolean isOutdated() {
-    return !new ColumnMatch(claim, claim.source().schema())
-        .wanted
-        .asStruct()
-        .equals(wanted.asStruct());
+    return !TypedColumns.of(claim, claim.source().schema()).isLike(wanted);
   }
 
   /** A marker of release 0.1.0 names no schema. Of those that fit as well, the newest counts. */
@@ -103,22 +135,32 @@ final class ColumnMatch {
         .orElseThrow();
   }
 
-  /** The column of a typed name. If the replica lacks that, it may have followed a rename. */
-  private Optional<Integer> chosen(String name) {
-    List<Integer> bearers =
-        Stream.concat(Stream.of(source), SourceSchemas.newestFirst(claim.source()))
-            .flatMap(schema -> SourceSchemas.find(schema, name).stream())
-            .map(NestedField::fieldId)
-            .filter(id -> source.findField(id) != null)
-            .toList();
-    Set<String> held =
-        claim.target().schema().idToName().values().stream()
-            .map(column -> column.toLowerCase(Locale.ROOT))
-            .collect(Collectors.toSet());
-    return bearers.stream()
-        .filter(id -> held.contains(source.findColumnName(id).toLowerCase(Locale.ROOT)))
-        .findFirst()
-        .or(() -> bearers.stream().findFirst());
+  private void match(
+      String name, TypedColumns.Made made, StructType target, List<NestedField> columns) {
+    NestedField column = target.caseInsensitiveField(name);
+    if (column == null) {
+      faults.add("column " + name + " was dropped from it, or renamed");
+      return;
+    }
+    int position = target.fields().indexOf(column);
+    if (made.mask() == null && source.asStruct().field(made.field().fieldId()) != null) {
+      columns.set(position, match(made.field(), column));
+      return;
+    }
+    columns.set(
+        position,
+        NestedField.optional(
+            UNUSED_IDS + column.fieldId(), column.name(), Types.BooleanType.get()));
+    if (made.mask() == null) {
+      computed.add(
+          new Computed(
+              position,
+              NestedField.from(match(made.field(), column)).withName(made.field().name()).build(),
+              null));
+    } else if (made.mask().hashes()) {
+      targetIds.putIfAbsent(made.field().fieldId(), column.fieldId());
+      computed.add(new Computed(position, made.field(), made.mask()));
+    }
   }
 
   private StructType match(StructType from, StructType target) {

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -50,7 +51,7 @@ record ExpectedRows(
           "%s is not a replica, or has lost its marker. Check the order of the tables, or run replicate first",
           target.name());
     }
-    if (!marker.getOrDefault(VERSION, "1").equals("1")) {
+    if (!Set.of("1", "2").contains(marker.getOrDefault(VERSION, "1"))) {
       throw new Refusal(
           "Cannot verify %s: its marker has version %s. Upgrade Icewake",
           target.name(), marker.get(VERSION));
@@ -69,6 +70,11 @@ record ExpectedRows(
 
   boolean isOfRowsMode() {
     return "rows".equals(marker.get(MODE));
+  }
+
+  /** Whether its columns may be more than a list of names. */
+  boolean isReshaped() {
+    return "2".equals(marker.get(VERSION));
   }
 
   /** The entries of a list in the marker. */
@@ -103,11 +109,13 @@ record ExpectedRows(
   private static void checkSource(Table source, Table target, Map<String, String> marker) {
     String uuid =
         marker.getOrDefault(SOURCE_UUID, target.properties().getOrDefault(SOURCE_UUID, "none"));
-    if (!uuid.equals("none")
-        && !uuid.equals(((HasTableOperations) source).operations().current().uuid())) {
+    // A remark may follow it.
+    String bare = StringUtils.substringBefore(uuid, " ");
+    if (!bare.equals("none")
+        && !bare.equals(((HasTableOperations) source).operations().current().uuid())) {
       throw new Refusal(
           "%s is a replica of another table (uuid %s) than %s. Check the names",
-          target.name(), uuid, source.name());
+          target.name(), bare, source.name());
     }
   }
 

@@ -5,6 +5,7 @@ import io.icewake.source.internal.file.ManifestLists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -26,8 +27,19 @@ import org.jspecify.annotations.Nullable;
  * that a fault there cannot hide itself.
  *
  * @param snapshot null for no rows
+ * @param completion for the columns that are read, gives what finishes a row of them
  */
-record Scan(Table table, @Nullable Snapshot snapshot, Schema schema, TypedFilter filter) {
+record Scan(
+    Table table,
+    @Nullable Snapshot snapshot,
+    Schema schema,
+    TypedFilter filter,
+    Function<Schema, Consumer<Record>> completion) {
+
+  Scan(Table table, @Nullable Snapshot snapshot, Schema schema, TypedFilter filter) {
+    this(table, snapshot, schema, filter, read -> row -> {});
+  }
+
   /** Every current row and column. */
   static Scan of(Table table) {
     return new Scan(
@@ -76,11 +88,12 @@ record Scan(Table table, @Nullable Snapshot snapshot, Schema schema, TypedFilter
     PositionDeleteIndex dead = positions.of(file.entry());
     keys.markDead(file, dead);
     Predicate<Record> matches = filter.over(read);
+    Consumer<Record> finished = completion.apply(read).andThen(consumer);
     file.forEach(
         read,
         (row, position) -> {
           if (!dead.isDeleted(position) && matches.test(row)) {
-            consumer.accept(row);
+            finished.accept(row);
           }
         });
   }

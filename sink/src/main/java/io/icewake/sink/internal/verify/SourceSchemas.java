@@ -54,7 +54,7 @@ final class SourceSchemas {
     return new Schema(wide.fields());
   }
 
-  private static StructType union(StructType first, StructType second) {
+  static StructType union(StructType first, StructType second) {
     List<NestedField> fields = new ArrayList<>();
     for (NestedField field : first.fields()) {
       NestedField other = second.field(field.fieldId());

@@ -41,10 +41,14 @@ public final class Verifier {
     }
     Snapshot snapshot = expected.snapshot();
     ColumnMatch columns = ColumnMatch.of(expected);
+    var unused =
+        columns.completion(columns.projection()); // Refuses a wrong key before any row is read.
     TypedFilter filter = TypedFilter.of(expected);
     RowDifferences rows =
         new Comparison(target.schema(), columns.keyIds(), ScanLimits.of(threads), samples)
-            .run(new Scan(source, snapshot, columns.projection(), filter), Scan.of(target));
+            .run(
+                new Scan(source, snapshot, columns.projection(), filter, columns::completion),
+                Scan.of(target));
     return new Verdict(
         sourceAddress.name(),
         targetAddress.name(),

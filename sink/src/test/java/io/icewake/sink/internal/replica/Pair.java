@@ -6,6 +6,7 @@ import static org.mockito.AdditionalAnswers.delegatesTo;
 import static org.mockito.Mockito.doAnswer;
 import static org.mockito.Mockito.mock;
 
+import io.icewake.sink.internal.kind.Position;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
 import io.icewake.sink.internal.table.TableHandle;
@@ -105,7 +106,10 @@ final class Pair implements ReplicaListener, Workers {
     Rows rows = target().rows();
     assertThat(rows).isEqualTo(source.rows());
     Snapshot head = source.head();
-    assertThat(Claim.of(source.table(), target().table()).snapshotId())
+    assertThat(
+            Position.require(source.table(), target().table())
+                .map(found -> found.marker().snapshotId())
+                .orElse(null))
         .isEqualTo(head == null ? null : head.snapshotId());
     assertThat(replicator.preview().pending()).as("work left").isFalse();
     return rows;

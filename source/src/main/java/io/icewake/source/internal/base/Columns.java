@@ -21,7 +21,7 @@ public final class Columns {
     if (exact != null) {
       return exact;
     }
-    String name = typedName.strip().replaceFirst("^([\"`])(.*)\\1$", "$2");
+    String name = unquoted(typedName);
     Map<String, Integer> ids = TypeUtil.indexByName(schema.asStruct());
     List<String> matches =
         ids.containsKey(name)
@@ -39,6 +39,15 @@ public final class Columns {
     return schema.findField(matches.get(0));
   }
 
+  /** Whether the words name a column, or several that differ in case alone. */
+  public static boolean has(Schema schema, String typedName) {
+    String name = unquoted(typedName);
+    return !name.isEmpty()
+        && (schema.findField(typedName) != null
+            || TypeUtil.indexByName(schema.asStruct()).keySet().stream()
+                .anyMatch(name::equalsIgnoreCase));
+  }
+
   /** A struct, list or map like the given one, of other fields. */
   public static Type withFields(Type nested, List<NestedField> fields) {
     if (nested.isStructType()) {
@@ -54,5 +63,9 @@ public final class Columns {
     return last.isOptional()
         ? MapType.ofOptional(key.fieldId(), last.fieldId(), key.type(), last.type())
         : MapType.ofRequired(key.fieldId(), last.fieldId(), key.type(), last.type());
+  }
+
+  private static String unquoted(String typedName) {
+    return typedName.strip().replaceFirst("^([\"`])(.*)\\1$", "$2");
   }
 }

@@ -104,6 +104,15 @@ public record ValueRange(
     return nulls == null || nulls > 0;
   }
 
+  /** Whether every row is known to have this value. */
+  public boolean isOnly(@Nullable Object value) {
+    return value == null
+        ? !mayHaveValue
+        : !mayHaveNull()
+            && Stream.of(lower, upper)
+                .allMatch(bound -> bound != null && order.compare(bound, value) == 0);
+  }
+
   public ValueRange union(ValueRange other) {
     Long allNulls = nulls == null || other.nulls == null ? null : nulls + other.nulls;
     if (!mayHaveValue || !other.mayHaveValue) {

@@ -21,6 +21,7 @@ import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.deletes.PositionDeleteIndexUtil;
 import org.apache.iceberg.io.CloseableGroup;
@@ -195,6 +196,29 @@ public final class ChangeReader {
   /** Those of the twins that match the filter. */
   public <T> CloseableIterable<T> rows(Twins twins, RowModel<T> model) {
     return read(twins.task, model, file -> Positions.only(twins.positions));
+  }
+
+  /** The positions of all rows of a file that match the filter, deleted or not. */
+  public BitSet matching(DataFile file) {
+    TableFile opened = reopen(file);
+    Positions matches =
+        PartitionProof.holds(spec, file)
+            ? Positions.all()
+            : filter.matching(opened, ByteRange.WHOLE, Positions.all());
+    return matches.toBits(opened.rowCount());
+  }
+
+  /** The rows at some positions of a file, whatever the filter and the deletes say. */
+  public CloseableIterable<Record> rows(DataFile file, Schema columns, BitSet positions) {
+    return new Rows<>(
+        () ->
+            reopen(file)
+                .rows(RowModel.GENERIC, columns, ByteRange.WHOLE, Positions.only(positions)));
+  }
+
+  /** Whether the values that a file stores of the spec's columns are just those that are read. */
+  public boolean storesPlainly(DataFile file) {
+    return reopen(file).storesPlainly(spec.rowSchema());
   }
 
   /** Opens a file whose rows will not be read. */

@@ -34,6 +34,17 @@ final class Positions {
     return !inverted && bits.isEmpty();
   }
 
+  /** Those of a file with so many rows. */
+  BitSet toBits(int rows) {
+    if (!inverted) {
+      return bits;
+    }
+    BitSet rest = new BitSet(rows);
+    rest.set(0, rows);
+    rest.andNot(bits);
+    return rest;
+  }
+
   /** The first position in the set that is not below {@code from}, or {@link #NONE}. */
   long next(long from) {
     return inverted ? nextClear(from) : nextSet(from);

@@ -4,6 +4,7 @@ import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.file.Projection;
 import io.icewake.source.internal.file.ReadFailure;
 import io.icewake.source.internal.file.StoredFile;
+import io.icewake.source.internal.file.ValueRange;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.Iterator;
@@ -21,6 +22,7 @@ import org.apache.iceberg.formats.ReadBuilder;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /** Opens one data or delete file with Iceberg's reader for its format. */
@@ -86,6 +88,25 @@ final class TableFile {
     } catch (RuntimeException e) {
       throw ReadFailure.naming(file.location(), e);
     }
+  }
+
+  /** Refuses a file whose positions do not fit a bit set. */
+  int rowCount() {
+    checkRowCount(stored().rowCount());
+    return (int) stored().rowCount();
+  }
+
+  /** Readers give a partition's value in place of what the file stores. */
+  boolean storesPlainly(Schema columns) {
+    Map<Integer, @Nullable Object> constants = Constants.of(file, spec, columns);
+    return new Projection(stored(), columns, constants).isPlain()
+        && constants.entrySet().stream()
+            .allMatch(
+                constant -> {
+                  NestedField field = columns.findField(constant.getKey());
+                  return ValueRange.isKnowable(field)
+                      && stored().range(field).isOnly(constant.getValue());
+                });
   }
 
   /** Only a position past the recorded count is worth opening the file for. */

@@ -1,4 +1,4 @@
-package io.icewake.sink.internal.rows;
+package io.icewake.sink.internal.layout;
 
 import static io.icewake.sink.internal.options.ReplicaOptions.COLUMNS;
 
@@ -20,7 +20,7 @@ import org.apache.iceberg.types.Types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out the columns that a rows-mode target needs for the source's present ones.
+ * Works out the columns that a target with ids of its own needs for the source's present ones.
  *
  * <p>A target that Icewake created mirrors the source. One that the user made is matched by name
  * the first time, and keeps its order, its wider types and its optional columns. After that, both

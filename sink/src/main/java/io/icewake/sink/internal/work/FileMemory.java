@@ -1,4 +1,4 @@
-package io.icewake.sink.internal.rows;
+package io.icewake.sink.internal.work;
 
 import static org.apache.iceberg.TableProperties.ORC_STRIPE_SIZE_BYTES;
 import static org.apache.iceberg.TableProperties.ORC_STRIPE_SIZE_BYTES_DEFAULT;
@@ -34,7 +34,7 @@ import org.apache.iceberg.util.PropertyUtil;
  * @param settings for the writer, over the table's properties
  * @param meters each follows one file: it gets its rows and length, and gives its bytes of heap
  */
-record FileMemory(Map<String, String> settings, Supplier<LongBinaryOperator> meters) {
+public record FileMemory(Map<String, String> settings, Supplier<LongBinaryOperator> meters) {
   /** A copy of Hadoop's configuration, and a stream's buffer. */
   private static final long FILE_BYTES = 128 << 10;
 
@@ -53,7 +53,7 @@ record FileMemory(Map<String, String> settings, Supplier<LongBinaryOperator> met
   private static final long LEAST_PAGE_BYTES = 8 << 10;
 
   /** For data and delete files alike. No writer can go below the fixed cost of its columns. */
-  static FileMemory within(
+  public static FileMemory within(
       long bytes, FileFormat format, Schema schema, Map<String, String> properties) {
     long columns =
         Math.max(

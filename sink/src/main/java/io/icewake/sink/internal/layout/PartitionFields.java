@@ -1,4 +1,4 @@
-package io.icewake.sink.internal.rows;
+package io.icewake.sink.internal.layout;
 
 import io.icewake.sink.internal.commit.StagedOperations;
 import io.icewake.source.internal.base.Columns;
@@ -67,6 +67,12 @@ record PartitionFields(List<Field> fields) {
             .map(field -> parseField(field, schema))
             .distinct()
             .toList());
+  }
+
+  /** For columns that may have other names than the spec's had. */
+  PartitionFields unnamed() {
+    return new PartitionFields(
+        fields.stream().map(field -> new Field(field.sourceId, field.transform, null)).toList());
   }
 
   void applyTo(StagedOperations target) {

@@ -1,0 +1,164 @@
+package io.icewake.sink.internal.files;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import io.icewake.sink.internal.shape.RowShaper;
+import io.icewake.sink.internal.work.Place;
+import io.icewake.source.internal.base.MemoryBudget;
+import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.plan.Specs;
+import io.icewake.source.internal.read.ChangeReader;
+import io.icewake.source.internal.read.ReadSpec;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.InternalRecordWrapper;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
+import org.apache.iceberg.util.StructLikeMap;
+import org.roaringbitmap.BitSetUtil;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Works out which rows of a source file go into which part. Deleted rows go too: a rollback revives
+ * them.
+ */
+final class PartPlanner {
+  /** Until the piece ends, each keeps its rows and then its file's entry: a kilobyte or more. */
+  private static final long MAX_PARTITIONS = MemoryBudget.shared().largestWork() >> 10;
+
+  private final ChangeReader reader;
+  private final ReadSpec source;
+  private final RowShaper shaper;
+  private final PartitionSpec spec;
+  private final Schema columns;
+
+  /** The positions of some rows of one partition. */
+  record PlannedPart(Place place, RoaringBitmap rows) {}
+
+  PartPlanner(PartsWriter window, ChangeReader reader, PartitionSpec spec) {
+    this.reader = reader;
+    this.source = window.rows().spec();
+    this.shaper = window.partitionColumns();
+    this.spec = spec;
+    this.columns = columnsOf(spec);
+  }
+
+  static Schema columnsOf(PartitionSpec spec) {
+    return TypeUtil.select(
+        spec.schema(), spec.fields().stream().map(PartitionField::sourceId).collect(toSet()));
+  }
+
+  List<PlannedPart> plan(DataFile file) throws IOException {
+    BitSet kept = reader.matching(file);
+    if (kept.isEmpty()) {
+      return List.of();
+    }
+    Optional<Place> only = placeOfAll(file);
+    List<PlannedPart> partitions =
+        only.isPresent()
+            ? List.of(new PlannedPart(only.get(), BitSetUtil.bitmapOf(kept)))
+            : byValues(file, kept);
+    return partitions.stream()
+        .flatMap(
+            partition ->
+                KeptRows.cut(partition.rows).map(rows -> new PlannedPart(partition.place, rows)))
+        .toList();
+  }
+
+  /** Where the file is partitioned by all that the target is, no row need be read. */
+  private Optional<Place> placeOfAll(DataFile file) {
+    PartitionSpec own = requireNonNull(source.specs().get(file.specId()));
+    if (spec.isPartitioned() && Specs.losesValues(own)) {
+      return Optional.empty();
+    }
+    Map<Integer, Integer> sourceIds =
+        sourceIds(columns.asStruct(), shaper.columns().asStruct(), new HashMap<>());
+    List<Integer> places = new ArrayList<>();
+    for (PartitionField field : spec.fields()) {
+      int id = requireNonNull(sourceIds.get(field.sourceId()));
+      places.add(
+          IntStream.range(0, own.fields().size())
+              .filter(
+                  i ->
+                      own.fields().get(i).sourceId() == id
+                          && own.fields()
+                              .get(i)
+                              .transform()
+                              .toString()
+                              .equals(field.transform().toString()))
+              .filter(i -> shaper.selection().isUnmasked(shaper.columns(), id))
+              .findFirst()
+              .orElse(-1));
+    }
+    return spec.isPartitioned() && places.contains(-1)
+        ? Optional.empty()
+        : Optional.of(Place.of(spec, i -> file.partition().get(places.get(i), Object.class)));
+  }
+
+  private static Map<Integer, Integer> sourceIds(
+      StructType target, StructType source, Map<Integer, Integer> into) {
+    for (int i = 0; i < target.fields().size(); i++) {
+      NestedField field = target.fields().get(i);
+      into.put(field.fieldId(), source.fields().get(i).fieldId());
+      if (field.type() instanceof StructType nested) {
+        sourceIds(nested, source.fields().get(i).type().asStructType(), into);
+      }
+    }
+    return into;
+  }
+
+  private List<PlannedPart> byValues(DataFile file, BitSet kept) throws IOException {
+    UnaryOperator<Record> shape = shaper.newFunction();
+    InternalRecordWrapper internal = new InternalRecordWrapper(columns.asStruct());
+    PartitionKey key = new PartitionKey(spec, columns);
+    PartitionData blank = new PartitionData(spec.partitionType());
+    StructLikeMap<PlannedPart> byPartition = StructLikeMap.create(spec.partitionType());
+    List<PlannedPart> partitions = new ArrayList<>();
+    try (CloseableIterable<Record> rows = reader.rows(file, shaper.readSchema(), kept)) {
+      int position = -1;
+      for (Record row : rows) {
+        position = kept.nextSetBit(position + 1);
+        key.partition(internal.wrap(shape.apply(row)));
+        PlannedPart partition = byPartition.get(key);
+        if (partition == null) {
+          checkCount(partitions.size(), file);
+          // The reader reuses the buffers behind binary values.
+          PartitionData values = blank.copyFor(key);
+          partition = new PlannedPart(new Place(spec, values), new RoaringBitmap());
+          byPartition.put(values, partition);
+          partitions.add(partition);
+        }
+        partition.rows.add(position);
+      }
+    }
+    return partitions;
+  }
+
+  private void checkCount(int partitions, DataFile file) {
+    if (partitions == MAX_PARTITIONS) {
+      throw new Refusal(
+          "Cannot cut %s into more than %d partitions by %s. Partition the target more coarsely",
+          file.location(),
+          MAX_PARTITIONS,
+          spec.fields().stream().map(PartitionField::name).collect(joining(", ")));
+    }
+  }
+}
