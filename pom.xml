@@ -30,6 +30,8 @@
     <slf4j.version>2.0.17</slf4j.version>
     <!-- A cluster brings Flink, Iceberg and Hadoop. The application bundles them. -->
     <engine.scope>provided</engine.scope>
+    <!-- The sink copies column chunks. Below it, only tests need Parquet, to write as other engines do. -->
+    <parquet.scope>compile</parquet.scope>
     <!-- The folder of relocated public tables. Their tests are skipped while it is empty. -->
     <icewake.tables/>
     <test.jvm.args/>
@@ -143,17 +145,16 @@
       <version>4.4.0</version>
       <scope>test</scope>
     </dependency>
-    <!-- Tests write files as other engines do. Compression comes from the engine's own jars. -->
+    <!-- Iceberg's own copy of Parquet is relocated, and no API. The engine's jars hold what is excluded. -->
     <dependency>
       <groupId>org.apache.parquet</groupId>
       <artifactId>parquet-hadoop</artifactId>
       <version>${parquet.version}</version>
-      <scope>test</scope>
+      <scope>${parquet.scope}</scope>
       <exclusions>
-        <exclusion>
-          <groupId>org.xerial.snappy</groupId>
-          <artifactId>snappy-java</artifactId>
-        </exclusion>
+        <exclusion><groupId>org.xerial.snappy</groupId><artifactId>snappy-java</artifactId></exclusion>
+        <exclusion><groupId>com.github.luben</groupId><artifactId>zstd-jni</artifactId></exclusion>
+        <exclusion><groupId>org.locationtech.jts</groupId><artifactId>jts-core</artifactId></exclusion>
       </exclusions>
     </dependency>
     <dependency>

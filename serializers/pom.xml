@@ -12,6 +12,10 @@
   <artifactId>icewake-serializers</artifactId>
   <name>Icewake serializers</name>
 
+  <properties>
+    <parquet.scope>test</parquet.scope>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.apache.avro</groupId>

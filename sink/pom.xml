@@ -39,18 +39,6 @@
       <groupId>org.apache.avro</groupId>
       <artifactId>avro</artifactId>
     </dependency>
-    <!-- For column chunks. Iceberg's own copy of Parquet is relocated, and no API. -->
-    <dependency>
-      <groupId>org.apache.parquet</groupId>
-      <artifactId>parquet-hadoop</artifactId>
-      <version>${parquet.version}</version>
-      <!-- Flink and Iceberg's runtime bring these. -->
-      <exclusions>
-        <exclusion><groupId>org.xerial.snappy</groupId><artifactId>snappy-java</artifactId></exclusion>
-        <exclusion><groupId>com.github.luben</groupId><artifactId>zstd-jni</artifactId></exclusion>
-        <exclusion><groupId>org.locationtech.jts</groupId><artifactId>jts-core</artifactId></exclusion>
-      </exclusions>
-    </dependency>
   </dependencies>
 
   <profiles>

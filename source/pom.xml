@@ -13,6 +13,7 @@
   <name>Icewake source</name>
 
   <properties>
+    <parquet.scope>test</parquet.scope>
     <!-- For Iceberg's own FlinkSink, which the examples write through. -->
     <test.jvm.args>--add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm.args>
   </properties>

@@ -227,10 +227,11 @@
                       <include>com.github.ben-manes.caffeine:*</include>
                       <include>com.github.jsqlparser:*</include>
                       <include>info.picocli:*</include>
+                      <include>io.airlift:aircompressor</include>
                       <include>io.micrometer:*</include>
                       <include>io.prometheus:*</include>
                       <include>org.apache.avro:avro</include>
-                      <include>org.apache.parquet:parquet-format-structures</include>
+                      <include>org.apache.parquet:*</include>
                       <include>org.hdrhistogram:*</include>
                       <include>org.latencyutils:*</include>
                     </includes>
