@@ -153,8 +153,8 @@ class OptionsTest {
         .contains("--key is for rows mode", "--mode files was given", "use --mode rows");
     assertThat(exits(2, "replicate", "--config", config).err())
         .contains(" key is for rows mode", "mode: files was given", "use mode: rows");
-    assertThat(exits(2, "replicate", "--config", config, "--columns=id").err())
-        .contains("--columns is for rows mode", "mode: files was given");
+    assertThat(exits(2, "replicate", "--config", config, "--key=id").err())
+        .contains("--key is for rows mode", "mode: files was given");
     assertThatIllegalArgumentException()
         .isThrownBy(
             () ->

@@ -9,7 +9,9 @@ import io.icewake.source.internal.read.ChangeReader;
 import io.icewake.source.internal.read.ReadSpec;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.BitSet;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
@@ -22,13 +24,15 @@ import org.apache.iceberg.util.DeleteFileSet;
  */
 record DeadPositions(PositionDeleteIndex positions, boolean areAll) {
 
-  static DeadPositions of(DataChangeTask task, ChangeReader source) {
+  /** The rows that the target lacks are asked for only where that saves looking up their keys. */
+  static DeadPositions of(DataChangeTask task, ChangeReader source, Supplier<BitSet> lacking) {
     // The old equality deletes are in the copy's positions already, or were themselves copied.
-    return addsToOldEqualityDeletes(task, source)
-        ? new DeadPositions(
-            source.deadPositions(task.file(), minus(task.deletesAfter(), task.deletesBefore())),
-            false)
-        : new DeadPositions(source.deadPositions(task.file(), task.deletesAfter()), true);
+    boolean adds = addsToOldEqualityDeletes(task, source);
+    List<DeleteFile> deletes =
+        adds ? minus(task.deletesAfter(), task.deletesBefore()) : task.deletesAfter();
+    BitSet ignored =
+        deletes.stream().anyMatch(DeadPositions::isEquality) ? lacking.get() : new BitSet();
+    return new DeadPositions(source.deadPositions(task.file(), deletes, ignored), !adds);
   }
 
   /**

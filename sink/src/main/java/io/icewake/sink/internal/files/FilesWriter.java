@@ -9,6 +9,7 @@ import io.icewake.sink.internal.work.WindowWriter;
 import io.icewake.source.internal.file.StoredFile;
 import io.icewake.source.internal.read.ChangeReader;
 import io.icewake.source.internal.read.ReadSpec;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -55,7 +56,7 @@ record FilesWriter(ReadSpec source, Map<Integer, SortOrder> sortOrders, boolean 
     }
     if (job.hasDeletes()) {
       String copy = Objects.requireNonNull(added.map(DataFile::location).orElse(job.copy()));
-      DeadPositions.of(task, reader)
+      DeadPositions.of(task, reader, BitSet::new)
           .write(copy, copier.place(task.file()), job.positions(), source, target);
     }
     return added;

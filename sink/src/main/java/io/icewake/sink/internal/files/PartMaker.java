@@ -134,7 +134,11 @@ final class PartMaker {
                 DataFile part =
                     sinks
                         .get(i)
-                        .finish(KeptRows.toFooter(rows), metrics, pass.get(i).place().dataFile());
+                        .finish(
+                            KeptRows.toFooter(rows),
+                            target.schema(),
+                            metrics,
+                            pass.get(i).place().dataFile());
                 KeptRows.remember(part, rows);
                 return PackedStats.pack(part);
               } catch (IOException e) {

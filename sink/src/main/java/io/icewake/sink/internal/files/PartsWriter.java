@@ -15,6 +15,7 @@ import io.icewake.sink.internal.work.WindowWriter;
 import io.icewake.source.internal.read.ChangeReader;
 import io.icewake.source.internal.store.Fanout;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
@@ -26,6 +27,7 @@ import org.apache.iceberg.deletes.Deletes;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
+import org.roaringbitmap.BitSetUtil;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -91,25 +93,36 @@ record PartsWriter(ShapedRead rows, RowShaper partitionColumns, String recipe)
 
   private void writePositions(
       DataChangeTask task, List<PartsJob.Part> parts, ChangeReader reader, TargetFiles target) {
-    DeadPositions dead = DeadPositions.of(task, reader);
+    Fanout fanout = Fanout.on(target.store(), target.table().location());
+    DeadPositions dead =
+        DeadPositions.of(
+            task,
+            reader,
+            () -> leftOut(fanout.map(parts, part -> KeptRows.of(target.store(), part.file()))));
     RoaringBitmap positions = new RoaringBitmap();
     dead.positions().forEach(position -> positions.add((int) position));
-    Fanout.on(target.store(), target.table().location())
-        .each(
-            parts,
-            part -> {
-              RoaringBitmap kept =
-                  positions.isEmpty() ? positions : KeptRows.of(target.store(), part.file());
-              PositionDeleteIndex places = Deletes.toPositionIndex(CloseableIterable.<Long>empty());
-              KeptRows.placesIn(kept, positions).forEach((int place) -> places.delete(place));
-              new DeadPositions(places, dead.areAll())
-                  .write(
-                      part.file().location(),
-                      Place.of(target.table().specs(), part.file()),
-                      part.positions(),
-                      rows.spec(),
-                      target);
-            });
+    fanout.each(
+        parts,
+        part -> {
+          RoaringBitmap kept =
+              positions.isEmpty() ? positions : KeptRows.of(target.store(), part.file());
+          PositionDeleteIndex places = Deletes.toPositionIndex(CloseableIterable.<Long>empty());
+          KeptRows.placesIn(kept, positions).forEach((int place) -> places.delete(place));
+          new DeadPositions(places, dead.areAll())
+              .write(
+                  part.file().location(),
+                  Place.of(target.table().specs(), part.file()),
+                  part.positions(),
+                  rows.spec(),
+                  target);
+        });
+  }
+
+  /** The rows before the last kept one that no part has. */
+  private static BitSet leftOut(List<RoaringBitmap> parts) {
+    BitSet rows = BitSetUtil.bitsetOf(RoaringBitmap.or(parts.iterator()));
+    rows.flip(0, rows.length());
+    return rows;
   }
 
   private static boolean isWhole(DataFile part, TargetFiles target) {

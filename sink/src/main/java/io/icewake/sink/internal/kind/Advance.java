@@ -16,7 +16,7 @@ public interface Advance extends Update {
   /** How far behind the target is afterwards, as of the same look. */
   ReplicaStatus statusAfter();
 
-  /** What it will discard, a sentence for each line. */
+  /** What it will discard or disclose, a sentence for each line. */
   List<Phrase> warnings();
 
   /** What the user should know of the files that it has committed. */

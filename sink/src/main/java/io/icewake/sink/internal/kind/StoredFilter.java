@@ -3,9 +3,12 @@ package io.icewake.sink.internal.kind;
 import io.icewake.source.internal.base.Columns;
 import io.icewake.source.internal.base.Filters;
 import io.icewake.source.internal.base.Refusal;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -47,6 +50,22 @@ public record StoredFilter(String expressionJson, String columnsJson) {
       throw new Refusal(
           "Cannot apply the filter: %s. Give each value its column's type", e.getMessage());
     }
+  }
+
+  /** Whether a constant of it is a value that it leaves out. */
+  boolean namesWhatItLeavesOut() {
+    Set<Expression.Operation> tests = EnumSet.noneOf(Expression.Operation.class);
+    Filters.rewrite(
+        ExpressionParser.fromJson(expressionJson, SchemaParser.fromJson(columnsJson)),
+        predicate -> {
+          tests.add(predicate.op());
+          return predicate;
+        });
+    return Stream.of(
+            Expression.Operation.NOT_EQ,
+            Expression.Operation.NOT_IN,
+            Expression.Operation.NOT_STARTS_WITH)
+        .anyMatch(tests::contains);
   }
 
   boolean fits(Schema schema) {

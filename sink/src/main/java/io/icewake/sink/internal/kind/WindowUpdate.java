@@ -1,6 +1,7 @@
 package io.icewake.sink.internal.kind;
 
 import static io.icewake.sink.internal.options.ReplicaOptions.EXPIRE_SNAPSHOTS;
+import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
 
 import io.icewake.serializers.internal.ChangeTask;
 import io.icewake.sink.internal.commit.AtomicCommit;
@@ -16,6 +17,7 @@ import io.icewake.source.internal.plan.FileChanges;
 import io.icewake.source.internal.plan.Specs;
 import io.icewake.source.internal.plan.Window;
 import io.icewake.source.internal.plan.WindowPlan;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -87,7 +89,15 @@ public final class WindowUpdate implements Advance, StagedUpdate {
 
   @Override
   public List<Phrase> warnings() {
-    return Resync.warnings(pair);
+    List<Phrase> lines = new ArrayList<>(Resync.warnings(pair));
+    StoredFilter filter = pair.definition().filter();
+    if (loads && pair.definition().reshapes() && filter != null && filter.namesWhatItLeavesOut()) {
+      lines.add(
+          Phrase.of(
+              "The replica's snapshots record %s, so its readers can see the values that it excludes by name. If those are secret, filter by what is to be kept.",
+              WHERE));
+    }
+    return lines;
   }
 
   @Override

@@ -38,8 +38,8 @@ final class ChunkSettings implements AutoCloseable {
 
   private final Table table;
   private final long bufferBytes;
-  private final CodecFactory codecs;
-  private final BytesInputCompressor compressor;
+  private final CompressionCodecFactory codecs;
+  private final CompressionCodecName codec;
 
   ChunkSettings(Table table, long heapBytes) {
     this.table = table;
@@ -48,15 +48,16 @@ final class ChunkSettings implements AutoCloseable {
     Optional.ofNullable(table.properties().get(PARQUET_COMPRESSION_LEVEL))
         .ifPresent(level -> settings.set(ZstandardCodec.PARQUET_COMPRESS_ZSTD_LEVEL, level));
     this.codecs = new CodecFactory(settings, LEAST_BUFFER_BYTES);
-    CompressionCodecFactory factory = codecs;
-    this.compressor =
-        factory.getCompressor(
-            CompressionCodecName.fromConf(
-                table.properties().getOrDefault(PARQUET_COMPRESSION, PARQUET_COMPRESSION_DEFAULT)));
+    this.codec =
+        CompressionCodecName.fromConf(
+            table.properties().getOrDefault(PARQUET_COMPRESSION, PARQUET_COMPRESSION_DEFAULT));
   }
 
-  BytesInputCompressor compressor() {
-    return compressor;
+  /** Hashes have no runs that a higher level could find. */
+  BytesInputCompressor compressor(ColumnMap.Leaf leaf) {
+    return leaf.hash() != null && codec == CompressionCodecName.ZSTD
+        ? codecs.getCompressor(codec, 1)
+        : codecs.getCompressor(codec);
   }
 
   ParquetProperties of(ColumnDescriptor column, long rows, boolean dictionary) {

@@ -2,26 +2,23 @@ package io.icewake.sink.internal.parquet;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.ByteArrayOutputStream;
+import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.output.CountingOutputStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetricsConfig;
-import org.apache.iceberg.inmemory.InMemoryInputFile;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
-import org.apache.iceberg.parquet.ParquetUtil;
-import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.column.ParquetProperties;
-import org.apache.parquet.format.Util;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
@@ -34,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A new Parquet file, which is written a column chunk at a time. */
 public final class ChunkSink implements Closeable {
+  private static final int BUFFER_BYTES = 64 << 10;
+
   private final OutputFile file;
   private @Nullable PositionOutputStream stream;
   private @Nullable ParquetFileWriter writer;
@@ -54,7 +53,7 @@ public final class ChunkSink implements Closeable {
 
   /** Ends the file with these entries in its footer, and has the builder describe it. */
   public DataFile finish(
-      Map<String, String> entries, MetricsConfig metrics, DataFiles.Builder builder)
+      Map<String, String> entries, Schema schema, MetricsConfig metrics, DataFiles.Builder builder)
       throws IOException {
     ParquetFileWriter open = requireNonNull(writer);
     open.end(entries);
@@ -62,7 +61,7 @@ public final class ChunkSink implements Closeable {
         .withPath(file.location())
         .withFormat(FileFormat.PARQUET)
         .withFileSizeInBytes(requireNonNull(stream).storedLength())
-        .withMetrics(ParquetUtil.fileMetrics(new InMemoryInputFile(footerAlone(open)), metrics))
+        .withMetrics(FooterMetrics.of(open.getFooter(), schema, metrics))
         .withSplitOffsets(
             open.getFooter().getBlocks().stream().map(BlockMetaData::getStartingPos).toList())
         .build();
@@ -124,13 +123,14 @@ public final class ChunkSink implements Closeable {
 
   Encoder encode(
       MessageType schema,
-      ColumnDescriptor column,
+      ColumnMap.Leaf leaf,
       long rows,
       boolean dictionary,
       ChunkSettings settings)
       throws IOException {
+    ColumnDescriptor column = leaf.to();
     ParquetFileWriter open = requireNonNull(writer);
-    ChunkPages pages = new ChunkPages(open, column, settings.compressor());
+    ChunkPages pages = new ChunkPages(open, column, settings.compressor(leaf));
     if (!dictionary && column.getMaxRepetitionLevel() == 0) {
       pages.start(rows);
     }
@@ -157,26 +157,16 @@ public final class ChunkSink implements Closeable {
             .withNewFields(branch(field.asGroupType(), path.subList(1, path.size())));
   }
 
-  /** Iceberg reads a file's metrics from its footer, which need not come back from the store. */
-  private static byte[] footerAlone(ParquetFileWriter written) throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    bytes.write(ParquetFileWriter.MAGIC);
-    Util.writeFileMetaData(
-        new ParquetMetadataConverter()
-            .toParquetMetadata(ParquetFileWriter.CURRENT_VERSION, written.getFooter()),
-        bytes);
-    BytesUtils.writeIntLittleEndian(bytes, bytes.size() - ParquetFileWriter.MAGIC.length);
-    bytes.write(ParquetFileWriter.MAGIC);
-    return bytes.toByteArray();
-  }
-
   private record Output(PositionOutputStream stream) implements org.apache.parquet.io.OutputFile {
     @Override
     public DelegatingPositionOutputStream create(long blockSize) {
-      return new DelegatingPositionOutputStream(stream) {
+      // Parquet writes its headers and footer a byte at a time.
+      CountingOutputStream counted =
+          new CountingOutputStream(new BufferedOutputStream(stream, BUFFER_BYTES));
+      return new DelegatingPositionOutputStream(counted) {
         @Override
-        public long getPos() throws IOException {
-          return stream.getPos();
+        public long getPos() {
+          return counted.getByteCount();
         }
       };
     }

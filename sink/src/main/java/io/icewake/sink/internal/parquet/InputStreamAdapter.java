@@ -12,6 +12,9 @@ final class InputStreamAdapter extends DelegatingSeekableInputStream {
   /** Parquet copies 8 KB at a time, which a distant store would fetch one range after another. */
   private static final int READ_AHEAD_BYTES = 4 << 20;
 
+  /** It reads an index a byte at a time. */
+  private static final int INDEX_BYTES = 8 << 10;
+
   private final Cursor cursor;
 
   InputStreamAdapter(SeekableInputStream stream) {
@@ -56,7 +59,7 @@ final class InputStreamAdapter extends DelegatingSeekableInputStream {
   @Override
   public void seek(long position) throws IOException {
     if (position != cursor.position) {
-      cursor.moveTo(position, 0);
+      cursor.moveTo(position, INDEX_BYTES);
     }
   }
 

@@ -142,7 +142,7 @@ public final class RowSplitter implements AutoCloseable {
         encoders[i] =
             share.sink.encode(
                 columns.schema(),
-                leaf.to(),
+                leaf,
                 share.rows.getCardinality(),
                 leaf.hash() == null && hasDictionary(leaf),
                 settings);

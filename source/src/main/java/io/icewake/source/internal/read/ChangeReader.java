@@ -233,7 +233,13 @@ public final class ChangeReader {
 
   /** A new, mutable index of the rows of a file that any of the given deletes remove. */
   public PositionDeleteIndex deadPositions(DataFile file, List<DeleteFile> deletes) {
-    BitSet dead = deadRows.find(reopen(file), ByteRange.WHOLE, deletes, List.of());
+    return deadPositions(file, deletes, new BitSet());
+  }
+
+  /** The same without some rows, whose keys are then not looked up. */
+  public PositionDeleteIndex deadPositions(
+      DataFile file, List<DeleteFile> deletes, BitSet ignored) {
+    BitSet dead = deadRows.findBut(reopen(file), deletes, ignored);
     PositionDeleteIndex index = PositionFile.newIndex();
     dead.stream().forEach(index::delete);
     return index;

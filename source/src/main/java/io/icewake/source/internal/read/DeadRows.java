@@ -40,6 +40,17 @@ final class DeadRows {
     return find(file, range, List.of(new Question(deletes, baseline))).get(0);
   }
 
+  /** The rows that the deletes remove, but for some that are of no interest. */
+  BitSet findBut(TableFile file, List<DeleteFile> deletes, BitSet ignored) {
+    Answer answer = new Answer(file, new Question(deletes, List.of()));
+    answer.alreadyDead.or(ignored);
+    answer.dead.andNot(ignored);
+    if (answer.needsKeys()) {
+      scanKeys(file, ByteRange.WHOLE, List.of(answer));
+    }
+    return answer.found;
+  }
+
   /** Answers each question, with at most one scan of the key columns for all. */
   List<BitSet> find(TableFile file, ByteRange range, List<Question> questions) {
     List<Answer> answers = questions.stream().map(question -> new Answer(file, question)).toList();
