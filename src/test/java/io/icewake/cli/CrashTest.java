@@ -39,8 +39,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Real {@code replicate} processes, killed with no warning and raced against each other. */
 class CrashTest {
-  private static final int KILLS = Integer.getInteger("icewake.kills", 6);
-  private static final int KILLS_PER_TABLE = Math.min(10, KILLS / 3);
+  private static final int KILLS = Integer.getInteger("icewake.kills", 8);
+  private static final int KILLS_PER_TABLE = Math.min(10, KILLS / 4);
   private static final Duration START_UP = Duration.ofSeconds(90);
   private static final String POSITION = "icewake.source.snapshot-id";
 
@@ -102,7 +102,14 @@ class CrashTest {
       }
     }
     Invocation.exits(
-        0, "replicate", folder.resolve("source"), target(), "--mode", mode(seed), "--once");
+        0,
+        "replicate",
+        folder.resolve("source"),
+        target(),
+        "--mode",
+        mode(seed),
+        "--once",
+        shape(seed));
     if (mode(seed).equals("mirror")) {
       Mirrors.assertExact(history.table().table(), TestTable.load(target()).table());
     } else {
@@ -172,7 +179,12 @@ class CrashTest {
   }
 
   private static String mode(int seed) {
-    return List.of("files", "rows", "mirror").get(seed % 3);
+    return List.of("files", "rows", "mirror", "files").get(seed % 4);
+  }
+
+  /** Every fourth table is cut into parts. */
+  private static String shape(int seed) {
+    return seed % 4 == 3 ? "--partition-by=bucket(3, id)" : "--stall-timeout=5m";
   }
 
   private Process replicate(int seed, String name, String... options) throws IOException {
@@ -193,6 +205,7 @@ class CrashTest {
                 target().toString(),
                 "--mode",
                 mode(seed),
+                shape(seed),
                 "--interval",
                 "10ms",
                 "--no-compact"));

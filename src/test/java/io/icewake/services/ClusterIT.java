@@ -66,6 +66,7 @@ class ClusterIT {
             replications:
               - {source: rest_on_s3.cluster.orders, target: postgres_on_s3.cluster.copied}
               - {source: rest_on_s3.cluster.orders, target: postgres_on_s3.cluster.mirrored, mode: mirror}
+              - {source: rest_on_s3.cluster.orders, target: postgres_on_s3.cluster.reshaped, mode: files, partition-by: "bucket(2, id)"}
               - source: rest_on_s3.cluster.orders
                 target: postgres_on_s3.cluster.rewritten
                 mode: rows
@@ -77,6 +78,7 @@ class ClusterIT {
         List.of(
             () -> Lake.POSTGRES_ON_S3.load("cluster.copied"),
             () -> Lake.POSTGRES_ON_S3.load("cluster.rewritten"),
+            () -> Lake.POSTGRES_ON_S3.load("cluster.reshaped"),
             () -> Lake.POSTGRES_ON_S3.load("cluster.mirrored"));
 
     String job =

@@ -1,5 +1,6 @@
 package io.icewake.services;
 
+import static io.icewake.testing.Hashes.sha256;
 import static org.apache.flink.types.RowKind.DELETE;
 import static org.apache.flink.types.RowKind.INSERT;
 import static org.apache.flink.types.RowKind.UPDATE_AFTER;
@@ -11,12 +12,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.types.RowKind;
+import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.apache.iceberg.flink.sink.IcebergSink;
 import org.junit.jupiter.api.Test;
@@ -59,6 +64,67 @@ class PyIcebergIT {
     for (String replica : List.of("shop.v2", "shop.v3")) {
       assertThat(read(replica).finish(0)).endsWith("[(1, 'new'), (3, 'c'), (4, 'd')]\n");
     }
+  }
+
+  @Test
+  void pyIcebergAndSparkReadAFilteredAndMaskedShareOfAnUpsertTable() throws Exception {
+    Path lake = Workspace.folder("share-lake");
+    TestTable source = TestTable.at(lake.resolve("source")).create();
+    upsert(
+        source,
+        change(INSERT, 1, "a"),
+        change(INSERT, 2, "b"),
+        change(INSERT, 3, "c"),
+        change(INSERT, 9, "z"));
+    share(source, lake, "id < 9");
+    upsert(source, change(UPDATE_AFTER, 1, "new"), change(DELETE, 2, "b"), change(INSERT, 4, "d"));
+    share(source, lake, "id < 9");
+
+    try (Engine spark = Engine.spark(lake)) {
+      for (String version : List.of("v2", "v3")) {
+        TestTable replica = TestTable.load(lake.resolve("shop/" + version));
+        assertThat(replica.deleteFiles()).isNotEmpty();
+        assertThat(read(TableUtil.metadataFileLocation(replica.table())).finish(0))
+            .endsWith(
+                "[(1, '%s'), (3, '%s'), (4, '%s')]\n"
+                    .formatted(sha256("new"), sha256("c"), sha256("d")));
+        assertThat(spark.ask("SELECT id, area, data FROM lake.shop." + version))
+            .containsExactlyInAnyOrderElementsOf(
+                spark.ask(
+                    "SELECT id, 'eu' AS area, sha2(data, 256) AS data FROM VALUES (1, 'new'), (3, 'c'), (4, 'd') AS t(id, data)"));
+      }
+
+      // The statements that a resync prints remove what it has narrowed.
+      Matcher advice =
+          Pattern.compile("(ALTER TABLE T .*); (CALL .*)")
+              .matcher(share(source, lake, "id = 4", "--resync"));
+      assertThat(advice.find()).isTrue();
+      spark.ask(advice.group(1).replace(" T ", " lake.shop.v2 "));
+      spark.ask(advice.group(2).replace("system.", "lake.system.").replace("'T'", "'shop.v2'"));
+    }
+    try (Stream<Path> files = Files.walk(lake.resolve("shop/v2/data"))) {
+      assertThat(files.map(Path::toString).filter(file -> file.endsWith(".parquet")))
+          .containsExactly(TestTable.load(lake.resolve("shop/v2")).dataFiles().get(0).location());
+    }
+  }
+
+  private static String share(TestTable source, Path lake, String filter, String... more) {
+    StringBuilder output = new StringBuilder();
+    for (int version = 2; version <= 3; version++) {
+      Stream<Object> command =
+          Stream.of(
+              "replicate",
+              source.location(),
+              lake.resolve("shop/v" + version),
+              "--mode=files",
+              "--where=" + filter,
+              "--columns=id, region AS area, sha256(data)",
+              "--partition-by=bucket(2, id)",
+              "--format-version=" + version,
+              "--once");
+      output.append(Cli.run(Stream.concat(command, Stream.of(more)).toArray()));
+    }
+    return output.toString();
   }
 
   private static void replicate(Path config, TestTable source) {

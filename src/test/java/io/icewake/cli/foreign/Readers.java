@@ -2,6 +2,7 @@ package io.icewake.cli.foreign;
 
 import static io.icewake.cli.Invocation.exits;
 import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
+import static io.icewake.sink.internal.options.ReplicaOptions.FILE_FORMAT;
 import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -24,6 +25,7 @@ import java.util.List;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.CloseableIterator;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.flink.TableLoader;
 import org.apache.iceberg.flink.source.StreamingStartingStrategy;
@@ -33,13 +35,16 @@ record Readers(String source, Path folder) {
   enum Way {
     KEEP,
     RESOLVE,
-    ROWS;
+    ROWS,
+    PARTS;
 
     Options options() {
       Options options = Options.by(Caller.FLAG);
       return switch (this) {
         case KEEP -> options;
         case RESOLVE -> options.with(EQUALITY_DELETES, EqualityDeleteHandling.RESOLVE);
+        case PARTS ->
+            options.with(MODE, Mode.FILES.toString()).with(FILE_FORMAT, FileFormat.PARQUET);
         case ROWS -> options.with(MODE, Mode.ROWS.toString());
       };
     }
@@ -109,11 +114,13 @@ record Readers(String source, Path folder) {
 
   /** Each reader that decodes rows stops with exit code 2 and these words. */
   void assertRefused(String... phrases) throws Exception {
-    assertThatThrownBy(() -> replicate(Way.ROWS))
-        .satisfies(
-            failure ->
-                assertThat(Faults.refusal(failure).orElse(failure.toString())).contains(phrases))
-        .matches(failure -> Faults.refusal(failure).isPresent());
+    for (Way way : List.of(Way.ROWS, Way.PARTS)) {
+      assertThatThrownBy(() -> replicate(way))
+          .satisfies(
+              failure ->
+                  assertThat(Faults.refusal(failure).orElse(failure.toString())).contains(phrases))
+          .matches(failure -> Faults.refusal(failure).isPresent());
+    }
     assertThat(exits(2, "changes", source, "--parallelism=1").err())
         .contains(phrases)
         .hasLineCount(1);

@@ -123,7 +123,7 @@ class OptionsTest {
         "--once",
         "--key=id",
         "--where=id > 0",
-        "--columns=id",
+        "--columns=id, hmac_sha256(data)",
         "--partition-by=id",
         "--format-version=2");
     exits(0, "replicate", source, folder + "/files", "--once", "--equality-deletes=resolve");

@@ -1,6 +1,7 @@
 package io.icewake.sink.internal.replica;
 
 import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
+import static io.icewake.sink.internal.options.ReplicaOptions.FILE_FORMAT;
 import static io.icewake.sink.internal.options.ReplicaOptions.FORMAT_VERSION;
 import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 
@@ -8,13 +9,15 @@ import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
 import io.icewake.source.internal.base.Caller;
 import io.icewake.source.internal.base.Options;
+import org.apache.iceberg.FileFormat;
 
 /** The ways to keep a replica. */
 enum Way {
   ROWS,
   KEEP,
   RESOLVE,
-  VECTORS;
+  VECTORS,
+  PARTS;
 
   Options options() {
     Options options =
@@ -22,6 +25,7 @@ enum Way {
     return switch (this) {
       case ROWS, KEEP -> options;
       case RESOLVE -> options.with(EQUALITY_DELETES, EqualityDeleteHandling.RESOLVE);
+      case PARTS -> options.with(FILE_FORMAT, FileFormat.PARQUET);
       case VECTORS ->
           options.with(EQUALITY_DELETES, EqualityDeleteHandling.RESOLVE).with(FORMAT_VERSION, 3);
     };
