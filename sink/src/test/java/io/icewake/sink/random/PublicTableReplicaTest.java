@@ -33,6 +33,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -83,7 +84,13 @@ class PublicTableReplicaTest {
     List<NestedField> lasting =
         schema.columns().stream().filter(column -> isOriginal(table, column.name())).toList();
     NestedField first =
-        lasting.stream()
+        schema.idToName().keySet().stream()
+            .sorted()
+            .filter(
+                id ->
+                    schema.accessorForField(id) != null
+                        && isOriginal(table, schema.findColumnName(id)))
+            .map(schema::findField)
             .filter(column -> column.type().toString().matches("int|long|string"))
             .findFirst()
             .orElseThrow();
@@ -91,7 +98,9 @@ class PublicTableReplicaTest {
     Set<Integer> except = new HashSet<>(Set.of(id));
     List<Shape.Item> items = new ArrayList<>(List.of(new Shape.Item(id, "sha256", "hashed")));
     lasting.stream()
-        .filter(column -> column.fieldId() != id)
+        .filter(
+            column ->
+                column.fieldId() != id && !TypeUtil.ancestorFields(schema, id).contains(column))
         .reduce((one, later) -> later)
         .ifPresent(
             last -> {
@@ -116,9 +125,12 @@ class PublicTableReplicaTest {
   /** Keeps about half of the rows. */
   private static Shape.Condition fromTheMiddle(Table table, NestedField column) {
     List<Object> values =
-        StockReader.rows(table, table.currentSnapshot(), table.schema().select(column.name()))
+        StockReader.rows(
+                table,
+                table.currentSnapshot(),
+                TypeUtil.select(table.schema(), Set.of(column.fieldId())))
             .stream()
-            .map(row -> row.get(0))
+            .map(row -> row.get(0) instanceof List<?> struct ? struct.get(0) : row.get(0))
             .filter(Objects::nonNull)
             .sorted()
             .toList();

@@ -128,6 +128,7 @@ record Shape(Set<Integer> except, List<Item> items, Condition condition) {
                         .ofType(StructType.of(without(struct.fields())))
                         .build()
                     : field)
+        .filter(field -> !(field.type() instanceof StructType struct && struct.fields().isEmpty()))
         .toList();
   }
 

@@ -37,6 +37,7 @@ import java.util.stream.StreamSupport;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 
 /**
@@ -75,6 +76,17 @@ final class Simulation implements AutoCloseable {
     history = (mode == Mode.ROWS ? builder.keyed(true) : builder).create(folder.resolve("source"));
     if (mode == Mode.ROWS || reshapes) {
       history.keepColumns(Setup.namedColumns(history.table().table().schema()));
+    }
+    if (reshapes && random.nextBoolean()) {
+      history.note("row groups of two rows");
+      history
+          .table()
+          .table()
+          .updateProperties()
+          .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, "1")
+          .set(TableProperties.PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT, "2")
+          .set(TableProperties.PARQUET_ROW_GROUP_CHECK_MAX_RECORD_COUNT, "2")
+          .commit();
     }
     source = TableAddresses.folder(history.table().location(), TestTable.hadoop());
     target = TableAddresses.folder(folder.resolve("target").toString(), TestTable.hadoop());

@@ -72,7 +72,8 @@ class RefusalsTest {
 
   @Test
   void anOptionThatFilesModeCannotHonour() throws Exception {
-    assertThat(refused(source, target, "--mode", "files", "--columns", "id")).contains("--columns");
+    assertThat(refused(source, target, "--mode", "files", "--file-format", "orc"))
+        .contains("--file-format");
   }
 
   @Test

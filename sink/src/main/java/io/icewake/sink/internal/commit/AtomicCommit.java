@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import org.apache.flink.util.concurrent.Executors;
 import org.apache.iceberg.ManifestFile;
@@ -22,6 +23,7 @@ import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CleanableFailure;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
@@ -133,6 +135,27 @@ public final class AtomicCommit {
     return skipsRowIds
         ? RowIds.withoutFiller(layout, added(layout, staged.current()))
         : staged.current();
+  }
+
+  /**
+   * The same for a commit that removes every file. Its manifests still list those, with their
+   * bounds and partitions, so an empty snapshot follows, which leaves those manifests behind.
+   */
+  public static TableMetadata stageWithoutTrace(
+      TableOperations target, TableMetadata layout, Content content) {
+    // Merged with new entries, the old ones would stay.
+    String merges = TableProperties.MANIFEST_MERGE_ENABLED;
+    TableMetadata apart =
+        TableMetadata.buildFrom(layout).setProperties(Map.of(merges, "false")).build();
+    Content nothing =
+        new Content(FileChanges.NONE, false, null, content.leastRowId(), content.summary());
+    TableMetadata.Builder staged =
+        TableMetadata.buildFrom(stage(target, stage(target, apart, content), nothing));
+    String before = layout.properties().get(merges);
+    return (before == null
+            ? staged.removeProperties(Set.of(merges))
+            : staged.setProperties(Map.of(merges, before)))
+        .build();
   }
 
   /**

@@ -49,12 +49,16 @@ record FileJob(ChangeTask task, @Nullable String copy, List<DeleteFile> position
 
   /** What it holds while it runs, apart from the parts of a copy that are under way. */
   long heapBytes() {
-    if (!(task instanceof DataChangeTask data) || !hasDeletes()) {
-      return OPEN_FILE_BYTES + (task.length() <= StoredFile.IN_MEMORY_BYTES ? task.length() : 0);
-    }
+    return task instanceof DataChangeTask data && hasDeletes()
+        ? bytesForDeletes(data)
+        : OPEN_FILE_BYTES + (task.length() <= StoredFile.IN_MEMORY_BYTES ? task.length() : 0);
+  }
+
+  /** What it takes to find a file's dead rows, and to write their positions. */
+  static long bytesForDeletes(DataChangeTask task) {
     // The cache weighs decoded deletes only when they are whole.
     long deletes =
-        Stream.concat(data.deletesBefore().stream(), data.deletesAfter().stream())
+        Stream.concat(task.deletesBefore().stream(), task.deletesAfter().stream())
             .distinct()
             .mapToLong(FileJob::decodingBytes)
             .sum();

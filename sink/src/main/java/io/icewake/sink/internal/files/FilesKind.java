@@ -168,9 +168,8 @@ public final class FilesKind extends MarkedKind {
 
   @Override
   protected PlanOptions planOptions(MarkedPair pair) {
-    PassThrough passThrough =
-        pair.definition().resolvesDeletes() ? PassThrough.none() : PassThrough.all();
     Definition definition = pair.definition();
+    PassThrough passThrough = definition.resolvesDeletes() ? PassThrough.none() : PassThrough.all();
     return new PlanOptions(
         pair.schema(),
         definition.filterOver(pair.schema()),

@@ -73,9 +73,11 @@ final class PartMaker {
         fill(file, pass.stream().map(PlannedPart::rows).toList(), sinks);
         parts.addAll(finish(pass, sinks));
       } catch (IOException | RuntimeException e) {
-        IOUtils.closeAllQuietly(sinks);
+
         throw new IllegalStateException(
             "Cannot reshape " + file.location() + " into " + target.location(), e);
+      } finally {
+        IOUtils.closeAllQuietly(sinks);
       }
     }
     return parts;

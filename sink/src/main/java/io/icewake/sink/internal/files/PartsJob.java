@@ -56,9 +56,7 @@ record PartsJob(DataChangeTask task, List<Part> parts) {
 
   /** What it holds while it runs, apart from a chunk of the source. */
   long heapBytes() {
-    return writingBytes()
-        + new FileJob(task, null, parts.stream().flatMap(part -> part.positions.stream()).toList())
-            .heapBytes();
+    return writingBytes() + FileJob.bytesForDeletes(task);
   }
 
   private static <T> List<T> list(TaskInput in, Supplier<T> reader) {

@@ -6,6 +6,7 @@ import static org.apache.iceberg.expressions.Expressions.notNaN;
 import static org.apache.iceberg.expressions.Expressions.notNull;
 
 import io.icewake.source.internal.base.Columns;
+import io.icewake.source.internal.base.Phrase;
 import io.icewake.source.internal.base.Refusal;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -28,7 +29,8 @@ record FilterColumn(String name, Type type) {
             .matcher(typed.replace("\"\"", "\0"))
             .replaceAll(part -> Matcher.quoteReplacement(part.group(part.group(1) != null ? 1 : 2)))
             .replace('\0', '"');
-    NestedField field = Columns.find(schema, unquoted);
+    NestedField field =
+        Columns.find(schema, unquoted, Phrase.of(". %s takes the source's", Where.OPTION));
     String name = schema.findColumnName(field.fieldId());
     if (schema.accessorForField(field.fieldId()) == null) {
       throw new Refusal(

@@ -3,7 +3,6 @@ package io.icewake.sink.internal.kind;
 import static io.icewake.sink.internal.options.ReplicaOptions.BRANCH;
 import static io.icewake.sink.internal.options.ReplicaOptions.COLUMNS;
 import static io.icewake.sink.internal.options.ReplicaOptions.EQUALITY_DELETES;
-import static io.icewake.sink.internal.options.ReplicaOptions.FILE_FORMAT;
 import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
 import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
 import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
@@ -95,9 +94,7 @@ public record Definition(
     if (!typedColumns.equals(made.typedColumns) && !selection.isLike(made.selection)) {
       return given(COLUMNS, made.selection.isAll() ? null : made.shownColumns());
     }
-    if (maskKey != null && !hasKeyOf(made)) {
-      return Optional.of(Phrase.of("another key than %s holds now", maskKey.variable()));
-    }
+
     if (!typedFilter.equals(made.typedFilter) && !Objects.equals(filter, made.filter)) {
       return given(WHERE, made.filter == null ? null : '"' + made.typedFilter + '"');
     }
@@ -105,7 +102,7 @@ public record Definition(
       return given(PARTITION_BY, made.partitionBy == null ? null : '"' + made.partitionBy + '"');
     }
     if (inParts != made.inParts) {
-      return given(FILE_FORMAT, null);
+      return Optional.of(Phrase.of("plain copies, with no reshaping"));
     }
     if (resolvesDeletes != made.resolvesDeletes) {
       return given(EQUALITY_DELETES, made.resolvesDeletes ? "resolve" : "keep");
@@ -115,6 +112,15 @@ public record Definition(
 
   /** An option that narrows this replica and was not given again. Even a resync must not guess. */
   Optional<Phrase> optionLeftOutOf(Options options) {
+    if (narrowingOptions().size() > 1
+        && !options.has(WHERE)
+        && !options.has(COLUMNS)
+        && reshapes()) {
+      return Optional.of(
+          Phrase.of(
+              "other options (%s %s). Give those again",
+              WHERE.as('"' + typedFilter + '"'), COLUMNS.as(shownColumns())));
+    }
     if (filter != null && !options.has(WHERE)) {
       return leftOut(WHERE, '"' + typedFilter + '"', "true");
     }
@@ -126,7 +132,7 @@ public record Definition(
         : Optional.empty();
   }
 
-  private boolean hasKeyOf(Definition other) {
+  boolean hasKeyOf(Definition other) {
     return maskKey == null
         || other.maskKey == null
         || maskKey.fingerprint().equals(other.maskKey.fingerprint());

@@ -8,10 +8,11 @@ import static io.icewake.sink.internal.options.ReplicaOptions.KEY;
 import static io.icewake.sink.internal.options.ReplicaOptions.MASK_KEY_ENV;
 import static io.icewake.sink.internal.options.ReplicaOptions.MODE;
 import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
+import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
 import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.icewake.sink.internal.commit.OwnNames;
 import io.icewake.sink.internal.filter.RowFilter;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
@@ -20,10 +21,13 @@ import io.icewake.sink.internal.shape.Selection;
 import io.icewake.sink.internal.shape.Selector;
 import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.expressions.Expression;
 import org.jspecify.annotations.Nullable;
 
@@ -77,15 +81,23 @@ final class Definitions {
   }
 
   private Selection selection() {
-    if (stored == null || !stored.typedColumns().equals(String.join(",", columns))) {
-      return new Selector(schema, List.of(), null).select(columns);
+    KnownColumns known =
+        marker != null
+            ? KnownColumns.of(marker)
+            : Optional.ofNullable(tables.target())
+                .flatMap(RoleProperties::knownColumns)
+                .orElse(null);
+    Collection<Schema> history = tables.source().schemas().values();
+    if (known == null || !known.wordsHash().equals(OwnNames.hash(String.join(",", columns)))) {
+      return Selector.anew(schema, history, known == null ? Selection.ALL : known.selection())
+          .select(columns);
     }
-    int followed = requireNonNullElse(requireNonNull(marker).schemaId(), schema.schemaId());
-    List<Schema> since =
-        tables.source().schemas().values().stream()
-            .filter(each -> each.schemaId() >= followed)
-            .toList();
-    return new Selector(schema, since, stored.selection()).select(columns);
+    return Selector.again(
+            schema,
+            history,
+            known.selection(),
+            requireNonNullElse(known.schemaId(), schema.schemaId()))
+        .select(columns);
   }
 
   private void checkKey(List<Integer> keyIds, Selection selection) {
@@ -93,7 +105,7 @@ final class Definitions {
     for (int id : keyIds) {
       if (selection.standIn(replicated, id).isEmpty()) {
         throw new Refusal(
-            "%s leaves out the key column %s. Add it, or use %s, which needs no key",
+            "%s leaves out the key column %s. Take it as it is or hashed, or use %s, which needs no key",
             COLUMNS, schema.findColumnName(id), MODE.as(Mode.FILES));
       }
     }
@@ -113,11 +125,43 @@ final class Definitions {
   /** Null for one that keeps every row. */
   private @Nullable StoredFilter filter(RowFilter filter) {
     StoredFilter known =
-        stored != null && stored.typedFilter().equals(filter.text()) ? stored.filter() : null;
+        stored == null
+            ? meantBefore(filter)
+            : stored.typedFilter().equals(filter.text()) ? stored.filter() : null;
     if (known != null && known.fits(schema)) {
       return known;
     }
-    Expression resolved = filter.resolve(schema);
+    Expression resolved;
+    try {
+      resolved = filter.resolve(schema);
+    } catch (Refusal refusal) {
+      throw known == null
+          ? refusal
+          : new Refusal(
+              "The source has dropped a column of %s. Give another filter, with %s",
+              WHERE.as('"' + filter.text() + '"'), RESYNC);
+    }
     return resolved.op() == Expression.Operation.TRUE ? null : StoredFilter.of(resolved, schema);
+  }
+
+  /**
+   * Without a marker: the reading of the words in some schema that the target's properties know.
+   */
+  private @Nullable StoredFilter meantBefore(RowFilter filter) {
+    Table target = tables.target();
+    if (target == null || !RoleProperties.isReshaped(target.properties())) {
+      return null;
+    }
+    for (Schema earlier : tables.source().schemas().values()) {
+      try {
+        StoredFilter reading = StoredFilter.of(filter.resolve(earlier), earlier);
+        if (RoleProperties.meant(target, filter.text(), reading)) {
+          return reading;
+        }
+      } catch (Refusal | ValidationException unfit) {
+        // The words were not for this schema.
+      }
+    }
+    return null;
   }
 }

@@ -56,7 +56,7 @@ final class Layouts {
     properties.put(TableProperties.FORMAT_VERSION, "2");
     properties.put(Expiry.MAX_SNAPSHOTS, Integer.toString(SNAPSHOT_COUNT));
     properties.put(Layout.CREATED, "true");
-    properties.putAll(RoleProperties.of(pair.source(), pair.definition()));
+    properties.putAll(RoleProperties.of(pair));
     return properties;
   }
 
@@ -114,7 +114,7 @@ final class Layouts {
       target.change(
           builder -> builder.removeProperties(Set.of(TableProperties.MAX_SNAPSHOT_AGE_MS)));
     }
-    Map<String, String> properties = new HashMap<>(RoleProperties.of(pair.source(), definition));
+    Map<String, String> properties = new HashMap<>(RoleProperties.of(pair));
     if (pair.options().has(FILE_FORMAT)) {
       String format = pair.options().get(FILE_FORMAT).orElseThrow().name().toLowerCase(Locale.ROOT);
       properties.put(TableProperties.DEFAULT_FILE_FORMAT, format);

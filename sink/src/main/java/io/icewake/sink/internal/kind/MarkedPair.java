@@ -7,6 +7,7 @@ import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
 import static io.icewake.sink.internal.options.ReplicaOptions.TO_SNAPSHOT;
 
 import io.icewake.sink.internal.commit.RowIds;
+import io.icewake.sink.internal.shape.MaskKey;
 import io.icewake.sink.internal.table.TableHandle;
 import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Phrase;
@@ -76,6 +77,15 @@ public final class MarkedPair implements Standing {
                         .flatMap(table -> RoleProperties.optionLeftOut(table, options)));
     if (target != null && forgotten.isPresent()) {
       throw new Refusal("%s was made with %s", target.name(), forgotten.get());
+    }
+    MaskKey key = definition.maskKey();
+    if (target != null
+        && key != null
+        && !tables.resync()
+        && !stored.map(definition::hasKeyOf).orElse(true)) {
+      throw new Refusal(
+          "%s was masked with another key than %s holds. Set that to the old key, or add %s to mask every row anew",
+          target.name(), key.variable(), RESYNC);
     }
     Optional<Phrase> difference = stored.flatMap(definition::optionDifferingFrom);
     if (target != null && difference.isPresent() && !tables.resync()) {

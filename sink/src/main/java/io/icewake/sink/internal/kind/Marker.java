@@ -139,11 +139,11 @@ public record Marker(
     return summary;
   }
 
-  private static String join(List<Integer> ids) {
+  static String join(List<Integer> ids) {
     return ids.stream().map(String::valueOf).collect(Collectors.joining(","));
   }
 
-  private static List<Integer> ids(String text) {
+  static List<Integer> ids(String text) {
     return text.isEmpty()
         ? List.of()
         : Arrays.stream(text.split(",")).map(Integer::valueOf).toList();

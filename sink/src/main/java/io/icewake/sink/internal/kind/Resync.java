@@ -1,7 +1,6 @@
 package io.icewake.sink.internal.kind;
 
 import static io.icewake.sink.internal.options.ReplicaOptions.RESYNC;
-import static java.util.stream.Collectors.joining;
 
 import io.icewake.sink.internal.commit.StagedOperations;
 import io.icewake.source.internal.base.Options;
@@ -17,8 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.Snapshot;
@@ -83,6 +80,7 @@ public final class Resync {
               "%s discards %d earlier commits too.", RESYNC, foreign.size() - COMMITS_LISTED));
     }
     pair.position()
+        .filter(position -> !pair.definition().reshapes())
         .flatMap(position -> pair.definition().optionDifferingFrom(position.marker().definition()))
         .ifPresent(
             old ->
@@ -92,37 +90,7 @@ public final class Resync {
                         RESYNC, old)));
     lines.addAll(pair.kind().resyncLosses(pair, target));
     lines.addAll(wayBack(target, head));
-    if (pair.position()
-        .map(position -> pair.definition().mayBeNarrowerThan(position.marker().definition()))
-        .orElse(!pair.definition().narrowingOptions().isEmpty())) {
-      lines.addAll(widerData(target, head));
-    }
     return lines;
-  }
-
-  private static List<Phrase> widerData(Table target, Snapshot head) {
-    List<Long> ids = new ArrayList<>();
-    target.snapshots().forEach(snapshot -> ids.add(0, snapshot.snapshotId()));
-    Phrase holders =
-        Phrase.of(
-            "What the new options leave out or mask stays readable in every older snapshot of %s: %s%s.",
-            target.name(),
-            ids.stream().limit(COMMITS_LISTED).map(String::valueOf).collect(joining(", ")),
-            ids.size() > COMMITS_LISTED ? " and " + (ids.size() - COMMITS_LISTED) + " more" : "");
-    if (CatalogService.isInNessie(target)) {
-      return List.of(
-          holders,
-          Phrase.of(
-              "To remove it, run Nessie's garbage collection with a cut-off after the resync."));
-    }
-    Set<String> refs = new TreeSet<>(target.refs().keySet());
-    refs.remove(SnapshotRef.MAIN_BRANCH);
-    refs.add(tag(head));
-    return List.of(
-        holders,
-        Phrase.of(
-            "To remove it after the resync, drop %s and expire all snapshots but the newest. In Spark, with the table's name for T: ALTER TABLE T DROP TAG `%s`; CALL system.expire_snapshots(table => 'T', older_than => now(), retain_last => 1)",
-            String.join(", ", refs), tag(head)));
   }
 
   private static List<Phrase> wayBack(Table target, Snapshot head) {
@@ -160,7 +128,7 @@ public final class Resync {
         FileChanges.records(changes.addedDeletes()));
   }
 
-  private static String tag(Snapshot head) {
+  static String tag(Snapshot head) {
     return "icewake-before-resync-" + head.snapshotId();
   }
 }

@@ -1,7 +1,6 @@
 package io.icewake.sink.internal.kind;
 
 import static io.icewake.sink.internal.options.ReplicaOptions.EXPIRE_SNAPSHOTS;
-import static io.icewake.sink.internal.options.ReplicaOptions.WHERE;
 
 import io.icewake.serializers.internal.ChangeTask;
 import io.icewake.sink.internal.commit.AtomicCommit;
@@ -90,12 +89,8 @@ public final class WindowUpdate implements Advance, StagedUpdate {
   @Override
   public List<Phrase> warnings() {
     List<Phrase> lines = new ArrayList<>(Resync.warnings(pair));
-    StoredFilter filter = pair.definition().filter();
-    if (loads && pair.definition().reshapes() && filter != null && filter.namesWhatItLeavesOut()) {
-      lines.add(
-          Phrase.of(
-              "The replica's snapshots record %s, so its readers can see the values that it excludes by name. If those are secret, filter by what is to be kept.",
-              WHERE));
+    if (loads) {
+      lines.addAll(Disclosure.warnings(pair));
     }
     return lines;
   }
@@ -163,7 +158,10 @@ public final class WindowUpdate implements Advance, StagedUpdate {
             null,
             kind.leastRowId(pair),
             pair.marker(window.to()).toSummary());
-    return Optional.of(AtomicCommit.stage(storage, layout.current(), content));
+    return Optional.of(
+        loads && Disclosure.narrows(pair)
+            ? AtomicCommit.stageWithoutTrace(storage, layout.current(), content)
+            : AtomicCommit.stage(storage, layout.current(), content));
   }
 
   @Override

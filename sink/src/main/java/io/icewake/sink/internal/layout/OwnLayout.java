@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
@@ -36,6 +37,7 @@ public final class OwnLayout {
   private static final String SOURCE_NAME_MAPPING = "icewake.source.name-mapping-hash";
 
   private static final String SOURCE_LOST_SPECS = "icewake.source.specs-without-values";
+  private static final String PARTITIONING_MEANT = "icewake.partition-by.meaning";
   private static final String HASHED_FORMS = "icewake.source.hashed-types";
 
   /** The marker remembers the option too, but a replica of an empty source has none yet. */
@@ -134,7 +136,7 @@ public final class OwnLayout {
     String partitionBy = definition.partitionBy();
     if (partitionBy != null) {
       // Once it is applied, the target's owner may change it.
-      if (pair.position().filter(found -> isPartitionedAs(found.marker().definition())).isEmpty()) {
+      if (!hasApplied(partitionBy)) {
         PartitionFields.parse(partitionBy, target.current().schema()).applyTo(target);
         Layout.setProperties(target, Map.of(OWN_PARTITIONING, "true"));
       }
@@ -149,12 +151,18 @@ public final class OwnLayout {
     Layout.setProperties(target, Map.of(SOURCE_SPEC, sourceSpec));
   }
 
-  /** Other columns may have taken the place of those that it named. */
-  private boolean isPartitionedAs(Definition made) {
-    return definition.isPartitionedAs(made)
-        && (!definition.reshapes()
-            || definition.typedColumns().equals(made.typedColumns())
-            || definition.selection().isLike(made.selection()));
+  private boolean hasApplied(String partitionBy) {
+    if (!definition.reshapes()) {
+      return pair.position()
+          .filter(found -> definition.isPartitionedAs(found.marker().definition()))
+          .isPresent();
+    }
+    // Other columns may have taken the place of those that it named.
+    String applied =
+        OwnNames.hash(
+            StringUtils.deleteWhitespace(partitionBy) + ";" + definition.selection().encodePicks());
+    Layout.setProperties(target, Map.of(PARTITIONING_MEANT, applied));
+    return applied.equals(before.properties().get(PARTITIONING_MEANT));
   }
 
   /** Says whether the property had another value. */

@@ -1,7 +1,10 @@
 package io.icewake.sink.internal.layout;
 
+import static io.icewake.sink.internal.options.ReplicaOptions.PARTITION_BY;
+
 import io.icewake.sink.internal.commit.StagedOperations;
 import io.icewake.source.internal.base.Columns;
+import io.icewake.source.internal.base.Phrase;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.Specs;
 import java.util.ArrayList;
@@ -129,7 +132,8 @@ record PartitionFields(List<Field> fields) {
   }
 
   private static Field field(String columnName, String transform, Schema schema) {
-    NestedField column = Columns.find(schema, columnName);
+    NestedField column =
+        Columns.find(schema, columnName, Phrase.of(". %s takes the target's", PARTITION_BY));
     if (!column.type().isPrimitiveType()
         || !Transforms.fromString(transform).canTransform(column.type())) {
       throw new Refusal(

@@ -20,6 +20,8 @@ import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.base.OptionDef;
 import io.icewake.source.internal.base.Options;
+import io.icewake.source.internal.plan.KeyScope;
+import io.icewake.source.internal.plan.PassThrough;
 import io.icewake.source.internal.plan.PlanOptions;
 import io.icewake.source.internal.plan.WindowPlan;
 import io.icewake.source.internal.plan.WindowPlanner;
@@ -31,6 +33,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.expressions.Expression;
 import org.jspecify.annotations.Nullable;
 
 /** Rewrites rows by key, and so can filter and reshape them. It compacts its target itself. */
@@ -87,10 +90,13 @@ public final class RowsKind extends MarkedKind {
 
   @Override
   protected PlanOptions planOptions(MarkedPair pair) {
-    return PlanOptions.keyed(
-        pair.schema(),
-        pair.definition().filterOver(pair.schema()),
-        RowsWindow.keyScope(pair.target(), pair.wantedMetadata(), pair.definition().keyIds()));
+    Definition definition = pair.definition();
+    Expression filter = definition.filterOver(pair.schema());
+    KeyScope scope = RowsWindow.keyScope(pair.target(), pair.wantedMetadata(), definition.keyIds());
+    // A delete that passes through brings the keys of rows that the filter rejects.
+    return definition.reshapes() && definition.filter() != null
+        ? new PlanOptions(pair.schema(), filter, PassThrough.none(), false, scope)
+        : PlanOptions.keyed(pair.schema(), filter, scope);
   }
 
   @Override

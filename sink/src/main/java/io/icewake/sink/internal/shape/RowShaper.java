@@ -132,7 +132,7 @@ public record RowShaper(Schema source, Selection selection, @Nullable MaskKey ke
     StructType struct = StructType.of(fields);
     NestedField present = struct.field(path.fieldId());
     if (present == null) {
-      boolean taken = struct.caseInsensitiveField(path.name()) != null;
+      boolean taken = struct.field(path.name()) != null;
       all.add(
           taken
               ? NestedField.from(path).withName(path.name() + "_" + path.fieldId()).build()

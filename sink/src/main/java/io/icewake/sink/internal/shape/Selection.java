@@ -79,6 +79,18 @@ public record Selection(List<Pick> picks, Set<Integer> exceptIds) implements Ser
             .noneMatch(field -> derivation(field.fieldId()).map(Pick::mask).isPresent());
   }
 
+  /** The source's fields whose values it takes as they are. Structs hold none themselves. */
+  public Set<Integer> clearIds(Schema source) {
+    Schema projection = project(source);
+    return projection.idToName().keySet().stream()
+        .filter(
+            id ->
+                !projection.findType(id).isStructType()
+                    && projection.accessorForField(id) != null
+                    && isUnmasked(projection, id))
+        .collect(toSet());
+  }
+
   /** A column of a projection whose values differ wherever the source's field's do. */
   public Optional<Integer> standIn(Schema projection, int sourceId) {
     return isUnmasked(projection, sourceId)
@@ -106,8 +118,16 @@ public record Selection(List<Pick> picks, Set<Integer> exceptIds) implements Ser
     List<NestedField> columns = new ArrayList<>(kept(source.asStruct(), picks.contains(Pick.ALL)));
     Map<Integer, Integer> places = new HashMap<>();
     for (int place = 0; place < picks.size(); place++) {
-      if (!picks.get(place).equals(Pick.ALL)) {
-        places.putIfAbsent(picks.get(place).columnId(), place);
+      Pick pick = picks.get(place);
+      if (pick.equals(Pick.ALL)) {
+        continue;
+      }
+      places.putIfAbsent(pick.columnId(), place);
+      // A plain list has always had such structs first.
+      if (!isPlain() && !pick.isDerived() && source.findField(pick.sourceId()) != null) {
+        for (NestedField struct : TypeUtil.ancestorFields(source, pick.sourceId())) {
+          places.putIfAbsent(struct.fieldId(), place);
+        }
       }
     }
     picks.stream()

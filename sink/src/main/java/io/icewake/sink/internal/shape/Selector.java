@@ -4,12 +4,16 @@ import io.icewake.source.internal.base.Columns;
 import io.icewake.source.internal.base.Phrase;
 import io.icewake.source.internal.base.Refusal;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,17 +25,60 @@ public final class Selector {
   private final Schema schema;
   private final List<Schema> since;
   private final @Nullable Selection known;
+  private final Function<String, List<Integer>> hidden;
 
-  /**
-   * Prepares for a schema of the source.
-   *
-   * @param since the source's schemas from the one that the replica last followed on
-   * @param known what the same words meant then, if they are the replica's
-   */
-  public Selector(Schema schema, List<Schema> since, @Nullable Selection known) {
+  private Selector(
+      Schema schema,
+      List<Schema> since,
+      @Nullable Selection known,
+      Function<String, List<Integer>> hidden) {
     this.schema = schema;
     this.since = since;
     this.known = known;
+    this.hidden = hidden;
+  }
+
+  /**
+   * For new words. A name that stays in {@code EXCEPT} goes on hiding the fields that it hid.
+   *
+   * @param history all the source's schemas
+   * @param before what the replica has held so far
+   */
+  public static Selector anew(Schema schema, Collection<Schema> history, Selection before) {
+    return new Selector(
+        schema,
+        List.of(),
+        null,
+        name -> bearers(history.stream(), name).filter(before.exceptIds()::contains).toList());
+  }
+
+  /**
+   * For the words that a replica has.
+   *
+   * @param known what the words meant in the schema of that id
+   */
+  public static Selector again(
+      Schema schema, Collection<Schema> history, Selection known, int schemaId) {
+    List<Schema> since =
+        Stream.concat(
+                Stream.of(schema), history.stream().filter(each -> each.schemaId() >= schemaId))
+            .toList();
+    return new Selector(
+        schema,
+        since,
+        known,
+        name ->
+            Stream.concat(
+                    bearers(since.stream(), name),
+                    history.stream()
+                        .filter(
+                            old ->
+                                Columns.has(old, name)
+                                    && known
+                                        .exceptIds()
+                                        .contains(Columns.find(old, name).fieldId()))
+                        .flatMap(old -> successors(old, Columns.find(old, name), since)))
+                .toList());
   }
 
   public Selection select(List<String> typed) {
@@ -89,13 +136,30 @@ public final class Selector {
 
   /** Every field that has borne the name, so that no rename brings one in. */
   private List<Integer> leftOut(ColumnList.Star item, String name) {
-    if (known == null) {
-      return List.of(field(item.text(), name));
+    List<Integer> ids = new ArrayList<>(hidden.apply(name));
+    if (known == null && (ids.isEmpty() || Columns.has(schema, name))) {
+      ids.add(field(item.text(), name));
     }
-    return Stream.concat(Stream.of(schema), since.stream())
+    return ids;
+  }
+
+  /**
+   * The fields that have taken a field's name in its struct, which may itself have been renamed.
+   */
+  private static Stream<Integer> successors(Schema old, NestedField field, List<Schema> later) {
+    return TypeUtil.ancestorFields(old, field.fieldId()).stream()
+        .limit(1)
+        .flatMap(parent -> later.stream().map(each -> each.findType(parent.fieldId())))
+        .flatMap(
+            type -> type instanceof StructType struct ? struct.fields().stream() : Stream.empty())
+        .filter(other -> other.name().equalsIgnoreCase(field.name()))
+        .map(NestedField::fieldId);
+  }
+
+  private static Stream<Integer> bearers(Stream<Schema> schemas, String name) {
+    return schemas
         .filter(each -> Columns.has(each, name))
-        .map(each -> Columns.find(each, name).fieldId())
-        .toList();
+        .map(each -> Columns.find(each, name).fieldId());
   }
 
   private int field(String item, String name) {
@@ -103,9 +167,7 @@ public final class Selector {
     try {
       column = Columns.find(schema, name);
     } catch (Refusal refusal) {
-      throw item.equals(name)
-          ? refusal
-          : ColumnList.refusal(item, Phrase.of("%s", refusal.getMessage()));
+      throw ColumnList.refusal(item, Phrase.of("%s", refusal.getMessage()));
     }
     if (schema.accessorForField(column.fieldId()) == null) {
       throw new Refusal(

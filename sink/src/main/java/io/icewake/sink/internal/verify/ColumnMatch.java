@@ -80,6 +80,11 @@ final class ColumnMatch {
     return projection;
   }
 
+  /** Refuses a missing or wrong key of a mask, before any row is read. */
+  void checkKey() {
+    var unused = completion(projection);
+  }
+
   /** Fills in the computed columns of a record that starts with the projection. For one thread. */
   Consumer<Record> completion(Schema read) {
     Consumer<Record> all = row -> {};
@@ -137,7 +142,14 @@ final class ColumnMatch {
 
   private void match(
       String name, TypedColumns.Made made, StructType target, List<NestedField> columns) {
-    NestedField column = target.caseInsensitiveField(name);
+    NestedField column =
+        Optional.ofNullable(target.field(name))
+            .or(
+                () ->
+                    target.fields().stream()
+                        .filter(other -> other.name().equalsIgnoreCase(name))
+                        .findFirst())
+            .orElse(null);
     if (column == null) {
       faults.add("column " + name + " was dropped from it, or renamed");
       return;

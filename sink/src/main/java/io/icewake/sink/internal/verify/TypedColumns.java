@@ -9,7 +9,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -47,25 +46,19 @@ record TypedColumns(Schema plain, Map<String, Made> made) {
         ColumnList.parse(
             List.of(claim.marker().get("icewake.columns")),
             text -> !text.equals("*") && !reading.bearers(text).isEmpty());
+    Set<Integer> except = reading.leftOut(items);
     Set<Integer> leaves = new HashSet<>();
     Map<String, Made> made = new LinkedHashMap<>();
     for (int place = 0; place < items.size(); place++) {
-      if (items.get(place) instanceof ColumnList.Star star) {
-        Set<Integer> all = new HashSet<>(reading.leaves(source.columns()));
-        star.except()
-            .forEach(
-                name ->
-                    reading
-                        .leftOut(name)
-                        .forEach(field -> all.removeAll(reading.leaves(List.of(field)))));
-        leaves.addAll(all);
-      } else if (items.get(place) instanceof ColumnList.Named item) {
+      if (items.get(place) instanceof ColumnList.Named item) {
         NestedField field = reading.meant(item.name(), place);
         if (field != null && item.alias() == null && item.mask() == null) {
-          leaves.addAll(reading.leaves(List.of(field)));
+          leaves(field, except).forEach(leaves::add);
         } else if (field != null) {
           made.put(requireNonNullElse(item.alias(), field.name()), new Made(field, item.mask()));
         }
+      } else {
+        leaves(source.asStruct(), except).forEach(leaves::add);
       }
     }
     return new TypedColumns(TypeUtil.select(source, leaves), made);
@@ -73,6 +66,19 @@ record TypedColumns(Schema plain, Map<String, Made> made) {
 
   boolean isLike(TypedColumns other) {
     return plain.asStruct().equals(other.plain.asStruct()) && types().equals(other.types());
+  }
+
+  /** The ids of all but structs, which hold nothing themselves. */
+  private static Stream<Integer> leaves(NestedField field, Set<Integer> except) {
+    return field.type() instanceof StructType struct && !struct.fields().isEmpty()
+        ? leaves(struct, except)
+        : Stream.of(field.fieldId());
+  }
+
+  private static Stream<Integer> leaves(StructType struct, Set<Integer> except) {
+    return struct.fields().stream()
+        .filter(field -> !except.contains(field.fieldId()))
+        .flatMap(field -> leaves(field, except));
   }
 
   private List<?> types() {
@@ -119,27 +125,19 @@ record TypedColumns(Schema plain, Map<String, Made> made) {
           .orElse(null);
     }
 
-    /** The column of that name, and those that the marker says were left out while they had it. */
-    List<NestedField> leftOut(String name) {
-      List<String> named = claim.list("icewake.columns.except-ids");
+    /** The columns that have those names, and those that the marker says have had them. */
+    Set<Integer> leftOut(List<ColumnList.Item> items) {
       return Stream.concat(
-              SourceSchemas.find(source, name).stream(),
-              bearers(name).stream()
-                  .filter(id -> named.contains(id.toString()))
-                  .map(source::findField))
-          .filter(Objects::nonNull)
-          .toList();
-    }
-
-    /** The ids of all but structs, which hold nothing themselves. */
-    List<Integer> leaves(List<NestedField> fields) {
-      return fields.stream()
-          .flatMap(
-              field ->
-                  field.type() instanceof StructType struct && !struct.fields().isEmpty()
-                      ? leaves(struct.fields()).stream()
-                      : Stream.of(field.fieldId()))
-          .toList();
+              items.stream()
+                  .flatMap(
+                      item ->
+                          item instanceof ColumnList.Star star
+                              ? star.except().stream()
+                              : Stream.empty())
+                  .flatMap(name -> SourceSchemas.find(source, name).stream())
+                  .map(NestedField::fieldId),
+              claim.list("icewake.columns.except-ids").stream().map(Integer::valueOf))
+          .collect(toSet());
     }
 
     private boolean isHeld(int id) {

@@ -41,8 +41,7 @@ public final class Verifier {
     }
     Snapshot snapshot = expected.snapshot();
     ColumnMatch columns = ColumnMatch.of(expected);
-    var unused =
-        columns.completion(columns.projection()); // Refuses a wrong key before any row is read.
+    columns.checkKey();
     TypedFilter filter = TypedFilter.of(expected);
     RowDifferences rows =
         new Comparison(target.schema(), columns.keyIds(), ScanLimits.of(threads), samples)

@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.replica;
 
+import static io.icewake.sink.internal.replica.Shares.assertHolds;
 import static io.icewake.sink.internal.replica.Shares.share;
 import static io.icewake.sink.internal.replica.Shares.verify;
 import static io.icewake.testing.Rows.row;
@@ -21,6 +22,7 @@ import org.apache.avro.file.DataFileReader;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMappingParser;
@@ -35,6 +37,7 @@ import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.LocalInputFile;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -115,7 +118,7 @@ class LeftOutTest {
     source.compact();
     pair.catchUp();
 
-    assertThat(pair.target().rows().stream().map(row -> row.get(1)))
+    assertThat(pair.target().rows().stream().map(row -> row.get(0)))
         .containsExactlyInAnyOrder(2, 5, 6);
     assertThat(verify(pair).isEqual()).isTrue();
     assertThat(holders(folder.resolve("source"), PLANTED))
@@ -126,6 +129,63 @@ class LeftOutTest {
         .anyMatch(file -> file.endsWith(".avro"));
     assertThat(holders(pair.targetFolder(), PLANTED)).isEmpty();
     assertThat(holders(pair.targetFolder(), System.getenv("ICEWAKE_MASK_KEY"))).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"files", "rows"})
+  void aResyncAndAnExpiryRemoveWhatWiderOptionsCopied(String mode) throws IOException {
+    TestTable source =
+        TestTable.at(folder.resolve("source"))
+            .property(TableProperties.MANIFEST_MIN_MERGE_COUNT, "1")
+            .create();
+    Pair pair = new Pair(source, folder.resolve("target"), share("mode", mode));
+    source.append(row(1, "eu", PLANTED), row(2, PLANTED, PLANTED));
+    pair.catchUp();
+    source.equalityDelete(List.of("data"), row(PLANTED + "2"));
+    pair.catchUp();
+
+    assertHolds(
+        pair.restart(
+            share(
+                "mode", mode, "where", "region = 'eu'", "columns", "id, region", "resync", "true")),
+        row(1, "eu"));
+    Table target = pair.target().table();
+    target
+        .refs()
+        .forEach(
+            (name, ref) -> {
+              if (ref.isTag()) {
+                target.manageSnapshots().removeTag(name).commit();
+              }
+            });
+    assertThat(holders(pair.targetFolder(), PLANTED)).isNotEmpty();
+    pair.target().expireAllButHead();
+
+    assertThat(holders(pair.targetFolder(), PLANTED)).isEmpty();
+    assertThat(target.properties()).doesNotContainKey(TableProperties.MANIFEST_MERGE_ENABLED);
+    assertHolds(pair, row(1, "eu"));
+  }
+
+  @Test
+  void rowsModeDeletesNoKeyOfARowThatItNeverHad() throws IOException {
+    Schema schema =
+        new Schema(
+            List.of(
+                required(1, "email", Types.StringType.get()),
+                optional(2, "region", Types.StringType.get())),
+            Set.of(1));
+    TestTable source = TestTable.at(folder.resolve("source")).schema(schema).create();
+    Pair pair =
+        new Pair(
+            source,
+            folder.resolve("target"),
+            share("mode", "rows", "where", "region = 'eu'", "columns", "email AS mail"));
+    source.append(row(KEPT, "eu"), row(PLANTED, "us"));
+    pair.catchUp();
+    source.upsert(row(KEPT, "us"), row(PLANTED, "asia"));
+
+    assertHolds(pair);
+    assertThat(holders(pair.targetFolder(), PLANTED)).isEmpty();
   }
 
   private static List<Object> person(int id, String region) {

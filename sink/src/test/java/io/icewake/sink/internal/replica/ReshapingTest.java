@@ -35,6 +35,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Literal;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.StructType;
 import org.junit.jupiter.api.Test;
@@ -193,6 +194,63 @@ class ReshapingTest {
   }
 
   @Test
+  void aPartMayHaveCopiedAndRecodedRowGroups() {
+    Pair pair =
+        pair(
+            table -> table.property(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, "1"),
+            share("where", "id < 150", "columns", "id AS n"));
+    pair.source.appendAll(IntStream.range(0, 300).mapToObj(id -> row(id, "eu", "a")).toList());
+
+    assertHolds(pair, Rows.copyOf(IntStream.range(0, 150).mapToObj(id -> row(id)).toList()));
+    assertThat(pair.target().dataFiles().get(0).splitOffsets()).hasSize(2);
+  }
+
+  @Test
+  void theWordsKeepTheirColumnsBeforeTheFirstCommit() {
+    Pair pair =
+        pair(share("columns", "* EXCEPT (data)", "where", "data = 'a'", "partition-by", "region"));
+    pair.catchUp();
+    pair.source
+        .table()
+        .updateSchema()
+        .renameColumn("data", "old_data")
+        .renameColumn("region", "area")
+        .commit();
+    pair.source.table().updateSchema().addColumn("data", Types.StringType.get()).commit();
+    pair.source.append(row(1, "eu", "a", "b"), row(2, "eu", "b", "a"));
+
+    assertHolds(pair, row(1, "eu"));
+  }
+
+  @Test
+  void aFieldThatIsLeftOutStaysSoInAStructOfAnotherName() {
+    Type text = Types.StringType.get();
+    Schema schema =
+        new Schema(
+            optional(1, "a", text),
+            optional(2, "A", text),
+            optional(
+                3, "home", StructType.of(optional(4, "city", text), optional(5, "street", text))));
+    Pair pair =
+        pair(
+            table -> table.schema(schema),
+            share("columns", "home, * EXCEPT (home.street), sha256(A) AS h"));
+    pair.source.append(row("a", "b", row("Oslo", "x")));
+    pair.catchUp();
+    pair.source
+        .table()
+        .updateSchema()
+        .deleteColumn("home.street")
+        .renameColumn("home", "house")
+        .commit();
+    pair.catchUp();
+    pair.source.table().updateSchema().addColumn("house", "street", text).commit();
+    pair.source.append(row("c", null, row("Rome", "y")));
+
+    assertHolds(pair, row(row("Oslo"), "a", "b", sha256("b")), row(row("Rome"), "c", null, null));
+  }
+
+  @Test
   void onlyAStarTakesANewColumn() {
     Pair listed = pair(share("columns", "id, region"));
     Pair starred =
@@ -226,11 +284,21 @@ class ReshapingTest {
     pair.source.append(row(3, "eu", "c", "new", "new"));
     assertHolds(pair, row(1, sha256("a")), row(2, sha256("b")), row(3, sha256("c")));
     assertThat(columns(pair)).containsExactly("id", "hash");
+
+    pair.restart(
+        share("columns", "* EXCEPT (region, data), sha256(old_data) AS other", "resync", "true"));
+    assertHolds(pair, row(1, sha256("a")), row(2, sha256("b")), row(3, sha256("c")));
+    pair.restart(share("columns", "* EXCEPT (region), sha256(id) AS hash", "resync", "true"));
+    assertThat(String.join("\n", pair.replicator().preview().warnings().get()))
+        .contains(
+            "makes readable what was left out or masked: old_data, text.",
+            "also takes id unmasked");
   }
 
   @Test
   void aMaskedColumnThatIsDroppedAndReturnsIsMaskedAgain() {
-    Pair pair = pair(share("columns", "* EXCEPT (data), sha256(data)"));
+    Pair pair =
+        pair(share("columns", "* EXCEPT (data), sha256(data)", "partition-by", "bucket(2, data)"));
     pair.source.append(row(1, "eu", "a"));
     pair.catchUp();
 
@@ -240,6 +308,7 @@ class ReshapingTest {
     pair.source.table().updateSchema().addColumn("data", Types.StringType.get()).commit();
     pair.source.append(row(2, "eu", "b"));
     assertHolds(pair, row(1, "eu", null), row(2, "eu", sha256("b")));
+    assertThat(pair.target().table().spec().isPartitioned()).isTrue();
   }
 
   @Test
@@ -250,7 +319,7 @@ class ReshapingTest {
 
     pair.source.table().updateSchema().deleteColumn("region").commit();
 
-    pair.assertRefuses("region");
+    pair.assertRefuses("dropped a column of --where", "--resync");
   }
 
   @Test

@@ -49,6 +49,7 @@ class SelectorTest {
           sha256(`home`.`city`) AS c, * EXCLUDE (home, id, email, count(*)) | c paid as agreed
           * EXCEPT (id, email, home.street, count(*), paid as agreed)       | home home.city
           home.city AS city                                 | city
+          id, sha256(email), home.city                      | id email home home.city
           """)
   void takes(String typed, String names) {
     assertThat(names(select(typed).project(SCHEMA).columns(), "")).isEqualTo(names);
@@ -105,7 +106,7 @@ class SelectorTest {
   }
 
   private static Selection select(String typed) {
-    return new Selector(SCHEMA, List.of(), null).select(ColumnList.OPTION.parse(typed));
+    return Selector.anew(SCHEMA, List.of(), Selection.ALL).select(ColumnList.OPTION.parse(typed));
   }
 
   private static String names(List<NestedField> fields, String prefix) {

@@ -17,6 +17,11 @@ public final class Columns {
 
   /** The column of that name, or else the only one that differs from it in case alone. */
   public static NestedField find(Schema schema, String typedName) {
+    return find(schema, typedName, Phrase.of(""));
+  }
+
+  /** The same, with words to follow the list of columns if there is none of that name. */
+  public static NestedField find(Schema schema, String typedName, Phrase hint) {
     NestedField exact = typedName.isEmpty() ? null : schema.findField(typedName);
     if (exact != null) {
       return exact;
@@ -33,8 +38,10 @@ public final class Columns {
     }
     if (matches.isEmpty()) {
       throw new Refusal(
-          "Cannot find column '%s': the columns are %s",
-          name, schema.columns().stream().map(NestedField::name).collect(Collectors.joining(", ")));
+          "Cannot find column '%s': the columns are %s%s",
+          name,
+          schema.columns().stream().map(NestedField::name).collect(Collectors.joining(", ")),
+          hint);
     }
     return schema.findField(matches.get(0));
   }
