@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.testing.SharedCluster;
 import io.icewake.testing.TestTable;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,6 +22,8 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.types.RowKind;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.apache.iceberg.flink.sink.IcebergSink;
@@ -36,6 +39,16 @@ class PyIcebergIT {
       name = sys.argv[1]
       table = StaticTable.from_metadata(name) if '/' in name else load_catalog('dr').load_table(name)
       print(sorted((row['id'], row['data']) for row in table.scan().to_arrow().to_pylist()))
+      """;
+
+  /** Each of two row groups gets the whole dictionary. */
+  private static final String WRITE_DICTIONARY =
+      """
+      import sys, pyarrow as pa, pyarrow.parquet as pq
+      data = pa.array(['kept', 'planted']).dictionary_encode()
+      schema = pa.schema([pa.field('id', pa.int32(), False, {'PARQUET:field_id': '1'}),
+                          pa.field('data', data.type, True, {'PARQUET:field_id': '3'})])
+      pq.write_table(pa.table([[1, 2], data], schema=schema), sys.argv[1], row_group_size=1, compression='none')
       """;
 
   @Test
@@ -105,6 +118,41 @@ class PyIcebergIT {
     try (Stream<Path> files = Files.walk(lake.resolve("shop/v2/data"))) {
       assertThat(files.map(Path::toString).filter(file -> file.endsWith(".parquet")))
           .containsExactly(TestTable.load(lake.resolve("shop/v2")).dataFiles().get(0).location());
+    }
+  }
+
+  @Test
+  void aDictionaryThatArrowFilledWithOtherRowsValuesIsNotCopied() throws Exception {
+    Path folder = Workspace.folder("arrow-dictionary");
+    TestTable source = TestTable.at(folder.resolve("source")).noKey().create();
+    Path file = folder.resolve("arrow.parquet");
+    Program.run(
+        "pyiceberg", Workspace.INSTALLED.resolve("tools/bin/python"), "-c", WRITE_DICTIONARY, file);
+    source.commit(
+        source
+            .table()
+            .newAppend()
+            .appendFile(
+                DataFiles.builder(PartitionSpec.unpartitioned())
+                    .withPath(file.toString())
+                    .withFileSizeInBytes(Files.size(file))
+                    .withRecordCount(2)
+                    .build()));
+
+    for (String filter : List.of("true", "id = 1")) {
+      Path target = folder.resolve(filter.substring(0, 2));
+      Cli.run(
+          "replicate",
+          source.location(),
+          target,
+          "--once",
+          "--columns=id, data",
+          "--where=" + filter);
+      String part =
+          Files.readString(
+              Path.of(TestTable.load(target).dataFiles().get(0).location()),
+              StandardCharsets.ISO_8859_1);
+      assertThat(part.contains("planted")).as(filter).isEqualTo(filter.equals("true"));
     }
   }
 

@@ -95,7 +95,14 @@ class StoreRequestsIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"--mode=files", "--equality-deletes=resolve", "--mode=rows", "changes"})
+  @ValueSource(
+      strings = {
+        "--mode=files",
+        "--equality-deletes=resolve",
+        "--mode=rows",
+        "--partition-by=bucket(2, id)",
+        "changes"
+      })
   void smallFilesManifestsAndDeletesAreFetchedManyAtOnceAndWithNoHead(String way) throws Exception {
     TestTable source = lake.create("orders");
     for (int id = 0; id < 48; id += 2) {
@@ -134,7 +141,8 @@ class StoreRequestsIT {
               "--parallelism=1");
       assertThat(output.lines().filter(line -> line.startsWith("{"))).hasSize(source.rows().size());
     } else {
-      Cli.run(lake.replicate("orders", "copy", "--once", way, "--parallelism=1"));
+      String mode = way.startsWith("--partition-by") ? "--mode=files" : "--branch=main";
+      Cli.run(lake.replicate("orders", "copy", "--once", way, mode, "--parallelism=1"));
       lake.assertEqual("copy", source);
     }
 
@@ -145,6 +153,32 @@ class StoreRequestsIT {
         .filteredOn(request -> request.method().equals("HEAD"))
         .allMatch(request -> request.target().contains("/snap-"))
         .hasSizeLessThanOrEqualTo(2);
+  }
+
+  @Test
+  void aShareFetchesOnlyItsChunksAndInLargeRanges() throws Exception {
+    TestTable source = lake.createLarge("orders", 20);
+    lake.reset();
+    Cli.run(lake.replicate("orders", "narrow", "--once", "--mode=files", "--columns=id, region"));
+    assertThat(dataRequests()).as("without the large column").isLessThan(8);
+
+    lake.reset();
+    Cli.run(
+        lake.replicate(
+            "orders",
+            "copy",
+            "--once",
+            "--mode=files",
+            "--columns=id AS n, region, data",
+            "--max-requests=1"));
+    assertThat(dataRequests()).isBetween(10L, 25L);
+    lake.assertEqual("copy", source);
+  }
+
+  private long dataRequests() {
+    return lake.from.requests().stream()
+        .filter(request -> request.target().contains("/data/"))
+        .count();
   }
 
   @Test

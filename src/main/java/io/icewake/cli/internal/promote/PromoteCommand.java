@@ -1,13 +1,13 @@
 package io.icewake.cli.internal.promote;
 
 import io.icewake.cli.internal.config.ConfigFileFlag;
+import io.icewake.cli.internal.replicas.ExcludeFlag;
 import io.icewake.cli.internal.replicas.NamedReplicas;
 import io.icewake.cli.internal.replicas.ReplicaLines;
 import io.icewake.sink.internal.replica.Promoter;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.source.internal.base.Refusal;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -43,16 +43,11 @@ public final class PromoteCommand implements Callable<Integer> {
       description = "Say what each table would be promoted with, and write nothing.")
   boolean dryRun;
 
-  @Option(
-      names = "--exclude",
-      paramLabel = "GLOB",
-      split = ",",
-      description = "Leave these tables out of a pattern.")
-  List<String> excluded = new ArrayList<>();
+  @Mixin ExcludeFlag exclude;
 
   @Override
   public Integer call() throws IOException {
-    NamedReplicas replicas = NamedReplicas.targets(configOption.load(), target, excluded);
+    NamedReplicas replicas = NamedReplicas.targets(configOption.load(), target, exclude.globs());
     return replicas.visit(new Lines(replicas.isOne()));
   }
 

@@ -1,6 +1,7 @@
 package io.icewake.cli.internal.status;
 
 import io.icewake.cli.internal.config.ConfigFileFlag;
+import io.icewake.cli.internal.replicas.ExcludeFlag;
 import io.icewake.cli.internal.replicas.NamedReplicas;
 import io.icewake.source.internal.base.OptionDef;
 import io.icewake.source.internal.base.OptionType;
@@ -57,17 +58,12 @@ public final class StatusCommand implements Callable<Integer> {
           "Exit with 1 if any table is further behind. Without a source: if it was last synced longer ago.")
   @Nullable String maxLag;
 
-  @Option(
-      names = "--exclude",
-      paramLabel = "GLOB",
-      split = ",",
-      description = "Leave these tables out of a pattern.")
-  List<String> excluded = new ArrayList<>();
+  @Mixin ExcludeFlag exclude;
 
   @Override
   public Integer call() throws IOException {
     Optional<Duration> limit = Optional.ofNullable(maxLag).map(MAX_LAG::parse);
-    NamedReplicas replicas = NamedReplicas.of(configOption.load(), tables, excluded);
+    NamedReplicas replicas = NamedReplicas.of(configOption.load(), tables, exclude.globs());
     return replicas.visit(
         new StatusLines(spec.commandLine().getOut(), json, replicas.isOne(), limit));
   }

@@ -1,6 +1,7 @@
 package io.icewake.cli.internal.verify;
 
 import io.icewake.cli.internal.config.ConfigFileFlag;
+import io.icewake.cli.internal.replicas.ExcludeFlag;
 import io.icewake.cli.internal.replicas.NamedReplicas;
 import io.icewake.cli.internal.replicas.ReplicaLines;
 import io.icewake.sink.internal.replica.StatusReader;
@@ -62,12 +63,7 @@ public final class VerifyCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print one JSON object for each table.")
   private boolean json;
 
-  @Option(
-      names = "--exclude",
-      paramLabel = "GLOB",
-      split = ",",
-      description = "Leave these tables out of a pattern.")
-  private List<String> excluded = new ArrayList<>();
+  @Mixin ExcludeFlag exclude;
 
   @Option(
       names = "--parallelism",
@@ -90,7 +86,7 @@ public final class VerifyCommand implements Callable<Integer> {
           "Cannot compare %s with nothing: give SOURCE and TARGET, or --quick to check its files",
           tables.get(0));
     }
-    NamedReplicas replicas = NamedReplicas.of(config.load(), tables, excluded);
+    NamedReplicas replicas = NamedReplicas.of(config.load(), tables, exclude.globs());
     return replicas.visit(new Lines(replicas.isOne()));
   }
 
