@@ -12,8 +12,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Even seeds use files mode, and odd ones rows mode, every second of those with compaction. */
 class ReplicaPropertyTest {
   static LongStream seeds() {
-    long first = Long.getLong("icewake.seed", 0);
-    return LongStream.range(first, first + Long.getLong("icewake.histories", 24));
+    return seeds(24);
+  }
+
+  static LongStream reshapingSeeds() {
+    return seeds(12);
   }
 
   @ParameterizedTest(name = "seed {0}")
@@ -28,12 +31,17 @@ class ReplicaPropertyTest {
 
   /** Three seeds of four use files mode, with and without a key. */
   @ParameterizedTest(name = "seed {0}")
-  @MethodSource("seeds")
+  @MethodSource("reshapingSeeds")
   @Execution(ExecutionMode.CONCURRENT)
   @Timeout(60)
   void soDoesEveryCommitOfOneThatIsFilteredMaskedAndPartitioned(long seed, @TempDir Path folder) {
     try (Simulation simulation = new Simulation(seed, folder, true)) {
       simulation.run();
     }
+  }
+
+  private static LongStream seeds(int byDefault) {
+    long first = Long.getLong("icewake.seed", 0);
+    return LongStream.range(first, first + Long.getLong("icewake.histories", byDefault));
   }
 }

@@ -73,7 +73,6 @@ final class PartMaker {
         fill(file, pass.stream().map(PlannedPart::rows).toList(), sinks);
         parts.addAll(finish(pass, sinks));
       } catch (IOException | RuntimeException e) {
-
         throw new IllegalStateException(
             "Cannot reshape " + file.location() + " into " + target.location(), e);
       } finally {

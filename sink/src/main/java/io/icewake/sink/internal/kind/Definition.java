@@ -154,7 +154,7 @@ public record Definition(
             option.as(value), RESYNC, option.as(neutral)));
   }
 
-  private static String squeezed(@Nullable String text) {
+  public static String squeezed(@Nullable String text) {
     return text == null ? "" : text.replaceAll("\\s", "").toLowerCase(Locale.ROOT);
   }
 }

@@ -17,6 +17,7 @@ import io.icewake.sink.internal.filter.RowFilter;
 import io.icewake.sink.internal.options.Mode;
 import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
 import io.icewake.sink.internal.shape.MaskKey;
+import io.icewake.sink.internal.shape.Pick;
 import io.icewake.sink.internal.shape.Selection;
 import io.icewake.sink.internal.shape.Selector;
 import io.icewake.source.internal.base.Options;
@@ -92,12 +93,36 @@ final class Definitions {
       return Selector.anew(schema, history, known == null ? Selection.ALL : known.selection())
           .select(columns);
     }
-    return Selector.again(
-            schema,
-            history,
-            known.selection(),
-            requireNonNullElse(known.schemaId(), schema.schemaId()))
-        .select(columns);
+    Selection selection =
+        Selector.again(
+                schema,
+                history,
+                known.selection(),
+                requireNonNullElse(known.schemaId(), schema.schemaId()))
+            .select(columns);
+    Table target = tables.target();
+    if (!tables.resync() && target != null && RoleProperties.isReshaped(target.properties())) {
+      checkReturns(selection, known.selection(), history);
+    }
+    return selection;
+  }
+
+  /** A name may pass to a new column by itself. One that had another name may have been hidden. */
+  private void checkReturns(Selection selection, Selection before, Collection<Schema> history) {
+    for (Pick pick : selection.picks()) {
+      if (pick.mask() != null || before.picks().contains(pick)) {
+        continue;
+      }
+      String name = schema.findColumnName(pick.sourceId());
+      for (Schema old : history) {
+        String former = old.findColumnName(pick.sourceId());
+        if (former != null && !former.equals(name)) {
+          throw new Refusal(
+              "%s lists %s, which in the source is now a column that was named %s. To take that, run with %s",
+              COLUMNS, name, former, RESYNC);
+        }
+      }
+    }
   }
 
   private void checkKey(List<Integer> keyIds, Selection selection) {
@@ -155,7 +180,7 @@ final class Definitions {
     for (Schema earlier : tables.source().schemas().values()) {
       try {
         StoredFilter reading = StoredFilter.of(filter.resolve(earlier), earlier);
-        if (RoleProperties.meant(target, filter.text(), reading)) {
+        if (RoleProperties.hasFilter(target, reading)) {
           return reading;
         }
       } catch (Refusal | ValidationException unfit) {

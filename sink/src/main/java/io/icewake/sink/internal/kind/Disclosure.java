@@ -25,10 +25,11 @@ final class Disclosure {
 
   private Disclosure() {}
 
-  /** Whether a load replaces files that may hold what the options now leave out. */
+  /** Whether a resync replaces files that may hold what the options now leave out. */
   static boolean narrows(MarkedPair pair) {
     Table target = pair.target();
-    return target != null
+    return pair.resyncs()
+        && target != null
         && target.currentSnapshot() != null
         && pair.position()
             .map(position -> pair.definition().mayBeNarrowerThan(position.marker().definition()))
@@ -62,7 +63,6 @@ final class Disclosure {
     pair.position()
         .filter(position -> pair.resyncs())
         .map(position -> position.marker().definition())
-        .filter(made -> made.reshapes() && !made.typedColumns().equals(definition.typedColumns()))
         .map(made -> made.selection().clearIds(pair.schema()))
         .flatMap(before -> names(pair, clear.stream().filter(id -> !before.contains(id))))
         .ifPresent(

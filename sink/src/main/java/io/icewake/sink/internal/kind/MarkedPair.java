@@ -194,7 +194,7 @@ public final class MarkedPair implements Standing {
     return head;
   }
 
-  boolean resyncs() {
+  public boolean resyncs() {
     return tables.resync();
   }
 

@@ -42,7 +42,10 @@ public final class RoleProperties {
       String options =
           definition.narrowingOptions().stream().map(OptionDef::key).collect(joining(","));
       properties.put(NARROWED_BY, options.isEmpty() ? "none" : options);
-      properties.put(FILTER_MEANT, meaning(definition.typedFilter(), definition.filter()));
+    }
+    // A marker says the same. Jobs with other words for one meaning must not take turns at these.
+    if (definition.reshapes() && (pair.position().isEmpty() || pair.resyncs())) {
+      properties.put(FILTER_MEANT, hash(definition.filter()));
       properties.put(COLUMNS_MEANT, KnownColumns.of(pair.marker(null)).encode());
     }
     return properties;
@@ -63,9 +66,8 @@ public final class RoleProperties {
         .map(KnownColumns::decode);
   }
 
-  /** Whether the replica took these words for this filter. */
-  static boolean meant(Table target, String words, StoredFilter filter) {
-    return meaning(words, filter).equals(target.properties().get(FILTER_MEANT));
+  static boolean hasFilter(Table target, StoredFilter filter) {
+    return hash(filter).equals(target.properties().get(FILTER_MEANT));
   }
 
   /** An option that narrows the replica and was not given again. */
@@ -85,10 +87,7 @@ public final class RoleProperties {
                     option, option.as(option.equals(WHERE) ? "true" : "'*'")));
   }
 
-  private static String meaning(String words, @Nullable StoredFilter filter) {
-    return OwnNames.hash(
-        filter == null
-            ? ""
-            : String.join("\n", words, filter.expressionJson(), filter.columnsJson()));
+  private static String hash(@Nullable StoredFilter filter) {
+    return OwnNames.hash(filter == null ? "" : filter.expressionJson() + filter.columnsJson());
   }
 }

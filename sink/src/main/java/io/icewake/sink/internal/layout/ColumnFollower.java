@@ -98,14 +98,7 @@ final class ColumnFollower {
       }
       return target.field(id);
     }
-    NestedField named = target.field(field.name());
-    if (named == null) {
-      named =
-          target.fields().stream()
-              .filter(other -> other.name().equalsIgnoreCase(field.name()))
-              .findFirst()
-              .orElse(null);
-    }
+    NestedField named = Columns.child(target, field.name()).orElse(null);
     if (named != null
         && !knownTargetIds.contains(named.fieldId())
         && !taken.contains(named.fieldId())) {

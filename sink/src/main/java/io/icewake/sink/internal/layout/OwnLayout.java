@@ -9,6 +9,7 @@ import io.icewake.sink.internal.kind.FieldIds;
 import io.icewake.sink.internal.kind.Layout;
 import io.icewake.sink.internal.kind.MarkedPair;
 import io.icewake.sink.internal.table.TableHandle;
+import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.Specs;
 import java.util.Collections;
 import java.util.HashMap;
@@ -19,7 +20,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
@@ -135,11 +135,7 @@ public final class OwnLayout {
     String sourceSpec = Integer.toString(source.defaultSpecId());
     String partitionBy = definition.partitionBy();
     if (partitionBy != null) {
-      // Once it is applied, the target's owner may change it.
-      if (!hasApplied(partitionBy)) {
-        PartitionFields.parse(partitionBy, target.current().schema()).applyTo(target);
-        Layout.setProperties(target, Map.of(OWN_PARTITIONING, "true"));
-      }
+      followOption(partitionBy);
     } else if (Layout.isCreated(before)
         && !before.propertyAsBoolean(OWN_PARTITIONING, false)
         && !sourceSpec.equals(before.properties().get(SOURCE_SPEC))) {
@@ -151,18 +147,46 @@ public final class OwnLayout {
     Layout.setProperties(target, Map.of(SOURCE_SPEC, sourceSpec));
   }
 
-  private boolean hasApplied(String partitionBy) {
+  /** Once the option is applied, the target's owner may change the partitioning. */
+  private void followOption(String partitionBy) {
     if (!definition.reshapes()) {
-      return pair.position()
+      if (before.properties().containsKey(PARTITIONING_MEANT)) {
+        target.change(builder -> builder.removeProperties(Set.of(PARTITIONING_MEANT)));
+      }
+      if (pair.position()
           .filter(found -> definition.isPartitionedAs(found.marker().definition()))
-          .isPresent();
+          .isEmpty()) {
+        apply(partitionBy);
+      }
+      return;
     }
-    // Other columns may have taken the place of those that it named.
-    String applied =
-        OwnNames.hash(
-            StringUtils.deleteWhitespace(partitionBy) + ";" + definition.selection().encodePicks());
-    Layout.setProperties(target, Map.of(PARTITIONING_MEANT, applied));
-    return applied.equals(before.properties().get(PARTITIONING_MEANT));
+    // Other columns may take the place of those that it named.
+    String words = OwnNames.hash(Definition.squeezed(partitionBy));
+    String meant =
+        words
+            + ";"
+            + OwnNames.hash(
+                Stream.of(definition.selection().encodePicks().split(","))
+                    .sorted()
+                    .toList()
+                    .toString());
+    String applied = before.property(PARTITIONING_MEANT, "");
+    Layout.setProperties(target, Map.of(PARTITIONING_MEANT, meant));
+    try {
+      if (!meant.equals(applied)) {
+        apply(partitionBy);
+      }
+    } catch (Refusal unfit) {
+      // The same words name a column that the source has renamed since.
+      if (!applied.startsWith(words) || pair.resyncs() || pair.position().isEmpty()) {
+        throw unfit;
+      }
+    }
+  }
+
+  private void apply(String partitionBy) {
+    PartitionFields.parse(partitionBy, target.current().schema()).applyTo(target);
+    Layout.setProperties(target, Map.of(OWN_PARTITIONING, "true"));
   }
 
   /** Says whether the property had another value. */

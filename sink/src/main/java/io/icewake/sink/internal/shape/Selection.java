@@ -81,13 +81,13 @@ public record Selection(List<Pick> picks, Set<Integer> exceptIds) implements Ser
 
   /** The source's fields whose values it takes as they are. Structs hold none themselves. */
   public Set<Integer> clearIds(Schema source) {
-    Schema projection = project(source);
-    return projection.idToName().keySet().stream()
-        .filter(
-            id ->
-                !projection.findType(id).isStructType()
-                    && projection.accessorForField(id) != null
-                    && isUnmasked(projection, id))
+    Stream<NestedField> renamed =
+        picks.stream()
+            .filter(pick -> pick.mask() == null)
+            .flatMap(pick -> pick.column(source).stream());
+    return Stream.concat(
+            kept(source.asStruct(), isAll() || picks.contains(Pick.ALL)).stream(), renamed)
+        .flatMap(Selection::leaves)
         .collect(toSet());
   }
 
@@ -183,6 +183,12 @@ public record Selection(List<Pick> picks, Set<Integer> exceptIds) implements Ser
               column.name()));
     }
     columns.add(column);
+  }
+
+  private static Stream<Integer> leaves(NestedField field) {
+    return field.type() instanceof StructType struct
+        ? struct.fields().stream().flatMap(Selection::leaves)
+        : Stream.of(field.fieldId());
   }
 
   private static Set<Integer> ids(List<NestedField> columns) {

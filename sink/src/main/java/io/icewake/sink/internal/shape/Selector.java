@@ -8,13 +8,11 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the source's fields for the words of {@code --columns}. Words that a replica was made with
@@ -23,19 +21,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Selector {
   private final Schema schema;
+  private final Collection<Schema> history;
+  private final Selection before;
+
+  /** The schemas that the replica's words have been through. Empty if these are other words. */
   private final List<Schema> since;
-  private final @Nullable Selection known;
-  private final Function<String, List<Integer>> hidden;
 
   private Selector(
-      Schema schema,
-      List<Schema> since,
-      @Nullable Selection known,
-      Function<String, List<Integer>> hidden) {
+      Schema schema, Collection<Schema> history, Selection before, List<Schema> since) {
     this.schema = schema;
+    this.history = history;
+    this.before = before;
     this.since = since;
-    this.known = known;
-    this.hidden = hidden;
   }
 
   /**
@@ -45,40 +42,19 @@ public final class Selector {
    * @param before what the replica has held so far
    */
   public static Selector anew(Schema schema, Collection<Schema> history, Selection before) {
-    return new Selector(
-        schema,
-        List.of(),
-        null,
-        name -> bearers(history.stream(), name).filter(before.exceptIds()::contains).toList());
+    return new Selector(schema, history, before, List.of());
   }
 
-  /**
-   * For the words that a replica has.
-   *
-   * @param known what the words meant in the schema of that id
-   */
+  /** For the words that a replica has, which meant that selection in the schema of that id. */
   public static Selector again(
-      Schema schema, Collection<Schema> history, Selection known, int schemaId) {
-    List<Schema> since =
-        Stream.concat(
-                Stream.of(schema), history.stream().filter(each -> each.schemaId() >= schemaId))
-            .toList();
+      Schema schema, Collection<Schema> history, Selection before, int schemaId) {
     return new Selector(
         schema,
-        since,
-        known,
-        name ->
-            Stream.concat(
-                    bearers(since.stream(), name),
-                    history.stream()
-                        .filter(
-                            old ->
-                                Columns.has(old, name)
-                                    && known
-                                        .exceptIds()
-                                        .contains(Columns.find(old, name).fieldId()))
-                        .flatMap(old -> successors(old, Columns.find(old, name), since)))
-                .toList());
+        history,
+        before,
+        Stream.concat(
+                Stream.of(schema), history.stream().filter(each -> each.schemaId() >= schemaId))
+            .toList());
   }
 
   public Selection select(List<String> typed) {
@@ -86,7 +62,7 @@ public final class Selector {
       return Selection.ALL;
     }
     List<Pick> picks = new ArrayList<>();
-    Set<Integer> exceptIds = new HashSet<>(known == null ? Set.of() : known.exceptIds());
+    Set<Integer> exceptIds = new HashSet<>(isAgain() ? before.exceptIds() : Set.of());
     for (ColumnList.Item item : items(typed)) {
       if (item instanceof ColumnList.Named named) {
         picks.add(pick(named, picks.size()));
@@ -111,55 +87,69 @@ public final class Selector {
     return selection;
   }
 
+  private boolean isAgain() {
+    return !since.isEmpty();
+  }
+
   private List<ColumnList.Item> items(List<String> typed) {
     // The name of a column that has since been renamed may look like an expression.
-    boolean names = known != null && known.isPlain() && known.picks().size() == typed.size();
+    boolean names = isAgain() && before.isPlain() && before.picks().size() == typed.size();
     return ColumnList.parse(
         typed,
         text ->
             names
                 || (!text.equals("*")
-                    && Stream.concat(Stream.of(schema), since.stream())
-                        .anyMatch(each -> Columns.has(each, text))));
+                    && (Columns.has(schema, text)
+                        || since.stream().anyMatch(each -> Columns.has(each, text)))));
   }
 
   private Pick pick(ColumnList.Named item, int place) {
-    Pick before = known == null || place >= known.picks().size() ? null : known.picks().get(place);
-    if (before == null) {
+    if (!isAgain() || place >= before.picks().size()) {
       return new Pick(field(item.text(), item.name()), item.mask(), item.alias());
     }
-    return schema.findField(before.sourceId()) != null
+    Pick known = before.picks().get(place);
+    return schema.findField(known.sourceId()) != null
             || schema.findField(item.name().strip()) == null
-        ? before
-        : new Pick(field(item.text(), item.name()), before.mask(), before.alias());
+        ? known
+        : new Pick(field(item.text(), item.name()), known.mask(), known.alias());
   }
 
-  /** Every field that has borne the name, so that no rename brings one in. */
+  /** Every field that has borne the name since it was given, so that no rename brings one in. */
   private List<Integer> leftOut(ColumnList.Star item, String name) {
-    List<Integer> ids = new ArrayList<>(hidden.apply(name));
-    if (known == null && (ids.isEmpty() || Columns.has(schema, name))) {
+    List<Integer> ids =
+        new ArrayList<>(bearers(name, history).filter(before.exceptIds()::contains).toList());
+    bearers(name, since).forEach(ids::add);
+    if (Columns.has(schema, name) || (ids.isEmpty() && !isAgain())) {
       ids.add(field(item.text(), name));
     }
     return ids;
   }
 
-  /**
-   * The fields that have taken a field's name in its struct, which may itself have been renamed.
-   */
-  private static Stream<Integer> successors(Schema old, NestedField field, List<Schema> later) {
-    return TypeUtil.ancestorFields(old, field.fieldId()).stream()
-        .limit(1)
-        .flatMap(parent -> later.stream().map(each -> each.findType(parent.fieldId())))
+  /** The fields of that name in some schemas, also in a struct that has itself been renamed. */
+  private Stream<Integer> bearers(String name, Collection<Schema> schemas) {
+    return history.stream()
+        .filter(old -> Columns.has(old, name))
         .flatMap(
-            type -> type instanceof StructType struct ? struct.fields().stream() : Stream.empty())
-        .filter(other -> other.name().equalsIgnoreCase(field.name()))
+            old -> {
+              NestedField field = Columns.find(old, name);
+              Stream<NestedField> namesakes =
+                  before.exceptIds().contains(field.fieldId())
+                      ? TypeUtil.ancestorFields(old, field.fieldId()).stream()
+                          .limit(1)
+                          .flatMap(
+                              parent ->
+                                  schemas.stream().map(each -> each.findType(parent.fieldId())))
+                          .flatMap(
+                              type ->
+                                  type instanceof StructType struct
+                                      ? Columns.child(struct, field.name()).stream()
+                                      : Stream.empty())
+                      : Stream.empty();
+              return schemas.stream().anyMatch(each -> each.schemaId() == old.schemaId())
+                  ? Stream.concat(Stream.of(field), namesakes)
+                  : namesakes;
+            })
         .map(NestedField::fieldId);
-  }
-
-  private static Stream<Integer> bearers(Stream<Schema> schemas, String name) {
-    return schemas
-        .filter(each -> Columns.has(each, name))
-        .map(each -> Columns.find(each, name).fieldId());
   }
 
   private int field(String item, String name) {
@@ -171,7 +161,8 @@ public final class Selector {
     }
     if (schema.accessorForField(column.fieldId()) == null) {
       throw new Refusal(
-          "Cannot select %s alone, as it lies in a list or a map. Select the whole column", name);
+          "Cannot name %s alone in %s, as it lies in a list or a map. Name the whole column",
+          name, ColumnList.OPTION);
     }
     return column.fieldId();
   }

@@ -1,6 +1,7 @@
 package io.icewake.sink.internal.verify;
 
 import io.icewake.sink.internal.shape.Mask;
+import io.icewake.source.internal.base.Columns;
 import io.icewake.source.internal.base.Refusal;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -142,14 +143,7 @@ final class ColumnMatch {
 
   private void match(
       String name, TypedColumns.Made made, StructType target, List<NestedField> columns) {
-    NestedField column =
-        Optional.ofNullable(target.field(name))
-            .or(
-                () ->
-                    target.fields().stream()
-                        .filter(other -> other.name().equalsIgnoreCase(name))
-                        .findFirst())
-            .orElse(null);
+    NestedField column = Columns.child(target, name).orElse(null);
     if (column == null) {
       faults.add("column " + name + " was dropped from it, or renamed");
       return;

@@ -8,6 +8,7 @@ import io.icewake.sink.internal.shape.Mask;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -31,6 +32,10 @@ record TypedColumns(Schema plain, Map<String, Made> made) {
   record Made(NestedField field, @Nullable Mask mask) {}
 
   static TypedColumns of(ExpectedRows claim, Schema source) {
+    if (claim.marker().isEmpty()
+        && claim.target().properties().containsKey("icewake.narrowed-by")) {
+      return new TypedColumns(new Schema(), Map.of()); // It has had no commit, and holds no rows.
+    }
     Reading reading = new Reading(claim, source);
     if (!claim.isReshaped() || !claim.marker().containsKey("icewake.columns")) {
       List<String> names = claim.list("icewake.columns");
@@ -127,17 +132,33 @@ record TypedColumns(Schema plain, Map<String, Made> made) {
 
     /** The columns that have those names, and those that the marker says have had them. */
     Set<Integer> leftOut(List<ColumnList.Item> items) {
+      List<String> names =
+          items.stream()
+              .flatMap(
+                  item ->
+                      item instanceof ColumnList.Star star
+                          ? star.except().stream()
+                          : Stream.empty())
+              .toList();
       return Stream.concat(
-              items.stream()
-                  .flatMap(
-                      item ->
-                          item instanceof ColumnList.Star star
-                              ? star.except().stream()
-                              : Stream.empty())
+              names.stream()
                   .flatMap(name -> SourceSchemas.find(source, name).stream())
                   .map(NestedField::fieldId),
-              claim.list("icewake.columns.except-ids").stream().map(Integer::valueOf))
+              claim.list("icewake.columns.except-ids").stream()
+                  .map(Integer::valueOf)
+                  .filter(id -> hasBorne(id, names)))
           .collect(toSet());
+    }
+
+    /** Its struct may have had another name. */
+    private boolean hasBorne(int id, List<String> names) {
+      return SourceSchemas.newestFirst(claim.source())
+          .flatMap(schema -> Stream.ofNullable(schema.findField(id)))
+          .anyMatch(
+              field ->
+                  names.stream()
+                      .map(name -> StringUtils.strip(name, "`\"").toLowerCase(Locale.ROOT))
+                      .anyMatch(name -> name.endsWith(field.name().toLowerCase(Locale.ROOT))));
     }
 
     private boolean isHeld(int id) {

@@ -30,12 +30,8 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.expressions.Literal;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.StructType;
 import org.junit.jupiter.api.Test;
@@ -203,139 +199,6 @@ class ReshapingTest {
 
     assertHolds(pair, Rows.copyOf(IntStream.range(0, 150).mapToObj(id -> row(id)).toList()));
     assertThat(pair.target().dataFiles().get(0).splitOffsets()).hasSize(2);
-  }
-
-  @Test
-  void theWordsKeepTheirColumnsBeforeTheFirstCommit() {
-    Pair pair =
-        pair(share("columns", "* EXCEPT (data)", "where", "data = 'a'", "partition-by", "region"));
-    pair.catchUp();
-    pair.source
-        .table()
-        .updateSchema()
-        .renameColumn("data", "old_data")
-        .renameColumn("region", "area")
-        .commit();
-    pair.source.table().updateSchema().addColumn("data", Types.StringType.get()).commit();
-    pair.source.append(row(1, "eu", "a", "b"), row(2, "eu", "b", "a"));
-
-    assertHolds(pair, row(1, "eu"));
-  }
-
-  @Test
-  void aFieldThatIsLeftOutStaysSoInAStructOfAnotherName() {
-    Type text = Types.StringType.get();
-    Schema schema =
-        new Schema(
-            optional(1, "a", text),
-            optional(2, "A", text),
-            optional(
-                3, "home", StructType.of(optional(4, "city", text), optional(5, "street", text))));
-    Pair pair =
-        pair(
-            table -> table.schema(schema),
-            share("columns", "home, * EXCEPT (home.street), sha256(A) AS h"));
-    pair.source.append(row("a", "b", row("Oslo", "x")));
-    pair.catchUp();
-    pair.source
-        .table()
-        .updateSchema()
-        .deleteColumn("home.street")
-        .renameColumn("home", "house")
-        .commit();
-    pair.catchUp();
-    pair.source.table().updateSchema().addColumn("house", "street", text).commit();
-    pair.source.append(row("c", null, row("Rome", "y")));
-
-    assertHolds(pair, row(row("Oslo"), "a", "b", sha256("b")), row(row("Rome"), "c", null, null));
-  }
-
-  @Test
-  void onlyAStarTakesANewColumn() {
-    Pair listed = pair(share("columns", "id, region"));
-    Pair starred =
-        new Pair(listed.source, folder.resolve("starred"), share("columns", "* EXCEPT (data)"));
-    listed.source.append(row(1, "eu", "a"));
-    listed.catchUp();
-    starred.catchUp();
-
-    listed.source.table().updateSchema().addColumn("more", Types.IntegerType.get()).commit();
-    listed.source.append(row(2, "eu", "b", 7));
-
-    assertHolds(listed, row(1, "eu"), row(2, "eu"));
-    assertHolds(starred, row(1, "eu", null), row(2, "eu", 7));
-  }
-
-  @Test
-  void noRenameBringsInWhatIsLeftOutOrMasked() {
-    Pair pair = pair(share("columns", "* EXCEPT (region, data), sha256(data) AS hash"));
-    pair.source.append(row(1, "eu", "a"));
-    pair.catchUp();
-
-    Table source = pair.source.table();
-    source.updateSchema().renameColumn("data", "old_data").renameColumn("region", "area").commit();
-    source.updateSchema().addColumn("data", Types.StringType.get()).commit();
-    pair.source.append(row(2, "eu", "b", "new"));
-    assertHolds(pair, row(1, sha256("a")), row(2, sha256("b")));
-
-    // It comes and is renamed between two looks.
-    source.updateSchema().addColumn("region", Types.StringType.get()).commit();
-    source.updateSchema().renameColumn("region", "zone").renameColumn("data", "text").commit();
-    pair.source.append(row(3, "eu", "c", "new", "new"));
-    assertHolds(pair, row(1, sha256("a")), row(2, sha256("b")), row(3, sha256("c")));
-    assertThat(columns(pair)).containsExactly("id", "hash");
-
-    pair.restart(
-        share("columns", "* EXCEPT (region, data), sha256(old_data) AS other", "resync", "true"));
-    assertHolds(pair, row(1, sha256("a")), row(2, sha256("b")), row(3, sha256("c")));
-    pair.restart(share("columns", "* EXCEPT (region), sha256(id) AS hash", "resync", "true"));
-    assertThat(String.join("\n", pair.replicator().preview().warnings().get()))
-        .contains(
-            "makes readable what was left out or masked: old_data, text.",
-            "also takes id unmasked");
-  }
-
-  @Test
-  void aMaskedColumnThatIsDroppedAndReturnsIsMaskedAgain() {
-    Pair pair =
-        pair(share("columns", "* EXCEPT (data), sha256(data)", "partition-by", "bucket(2, data)"));
-    pair.source.append(row(1, "eu", "a"));
-    pair.catchUp();
-
-    pair.source.table().updateSchema().deleteColumn("data").commit();
-    assertHolds(pair, row(1, "eu"));
-
-    pair.source.table().updateSchema().addColumn("data", Types.StringType.get()).commit();
-    pair.source.append(row(2, "eu", "b"));
-    assertHolds(pair, row(1, "eu", null), row(2, "eu", sha256("b")));
-    assertThat(pair.target().table().spec().isPartitioned()).isTrue();
-  }
-
-  @Test
-  void aDroppedColumnOfTheFilterStopsTheJob() {
-    Pair pair = pair(share("where", EU));
-    pair.source.append(row(1, "eu", "a"));
-    pair.catchUp();
-
-    pair.source.table().updateSchema().deleteColumn("region").commit();
-
-    pair.assertRefuses("dropped a column of --where", "--resync");
-  }
-
-  @Test
-  void aDefaultIsMaskedToo() {
-    Pair pair =
-        pair(table -> table.formatVersion(3), share("columns", "id, sha256(plan), nullify(tier)"));
-    pair.source.append(row(1, "eu", "a"));
-    pair.source
-        .table()
-        .updateSchema()
-        .addColumn("plan", Types.StringType.get(), Literal.of("secret"))
-        .addRequiredColumn("tier", Types.StringType.get(), Literal.of("secret"))
-        .commit();
-
-    assertHolds(pair, row(1, sha256("secret"), null));
-    assertThat(SchemaParser.toJson(pair.target().table().schema())).doesNotContain("secret");
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.icewake.source.internal.base;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
@@ -53,6 +54,16 @@ public final class Columns {
         && (schema.findField(typedName) != null
             || TypeUtil.indexByName(schema.asStruct()).keySet().stream()
                 .anyMatch(name::equalsIgnoreCase));
+  }
+
+  /** A struct's own field of that name, or else the first that differs from it in case alone. */
+  public static Optional<NestedField> child(StructType struct, String name) {
+    return Optional.ofNullable(struct.field(name))
+        .or(
+            () ->
+                struct.fields().stream()
+                    .filter(other -> other.name().equalsIgnoreCase(name))
+                    .findFirst());
   }
 
   /** A struct, list or map like the given one, of other fields. */
