@@ -9,10 +9,8 @@ import io.icewake.sink.internal.kind.FieldIds;
 import io.icewake.sink.internal.kind.Layout;
 import io.icewake.sink.internal.kind.MarkedPair;
 import io.icewake.sink.internal.table.TableHandle;
-import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.Specs;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,15 +31,10 @@ import org.apache.iceberg.util.SnapshotUtil;
  * Gives a target with field ids of its own the columns and the partitioning that it should have.
  */
 public final class OwnLayout {
-  private static final String SOURCE_SPEC = "icewake.source.spec-id";
   private static final String SOURCE_NAME_MAPPING = "icewake.source.name-mapping-hash";
 
   private static final String SOURCE_LOST_SPECS = "icewake.source.specs-without-values";
-  private static final String PARTITIONING_MEANT = "icewake.partition-by.meaning";
   private static final String HASHED_FORMS = "icewake.source.hashed-types";
-
-  /** The marker remembers the option too, but a replica of an empty source has none yet. */
-  private static final String OWN_PARTITIONING = "icewake.own-partitioning";
 
   private final MarkedPair pair;
   private final Definition definition;
@@ -101,7 +94,7 @@ public final class OwnLayout {
             : before.schema().identifierFieldIds();
     setColumns(withIdentifier(fields, identifier));
 
-    followPartitioning(columns, ids);
+    new OwnPartitioning(pair, before, target).follow(columns, ids);
     Layout.setProperties(target, Map.of(FieldIds.PROPERTY, ids.encode()));
 
     // These can change what old files of the source hold, or what their rows become.
@@ -129,64 +122,6 @@ public final class OwnLayout {
     return Stream.of(SOURCE_NAME_MAPPING, SOURCE_LOST_SPECS)
         .map(name -> target.property(name, ""))
         .toList();
-  }
-
-  private void followPartitioning(Schema columns, FieldIds ids) {
-    String sourceSpec = Integer.toString(source.defaultSpecId());
-    String partitionBy = definition.partitionBy();
-    if (partitionBy != null) {
-      followOption(partitionBy);
-    } else if (Layout.isCreated(before)
-        && !before.propertyAsBoolean(OWN_PARTITIONING, false)
-        && !sourceSpec.equals(before.properties().get(SOURCE_SPEC))) {
-      Map<Integer, Integer> unmasked = new HashMap<>(ids.targetBySource());
-      unmasked.keySet().removeIf(id -> !definition.selection().isUnmasked(columns, id));
-      PartitionFields inherited = PartitionFields.of(source.spec(), unmasked);
-      (definition.selection().isPlain() ? inherited : inherited.unnamed()).applyTo(target);
-    }
-    Layout.setProperties(target, Map.of(SOURCE_SPEC, sourceSpec));
-  }
-
-  /** Once the option is applied, the target's owner may change the partitioning. */
-  private void followOption(String partitionBy) {
-    if (!definition.reshapes()) {
-      if (before.properties().containsKey(PARTITIONING_MEANT)) {
-        target.change(builder -> builder.removeProperties(Set.of(PARTITIONING_MEANT)));
-      }
-      if (pair.position()
-          .filter(found -> definition.isPartitionedAs(found.marker().definition()))
-          .isEmpty()) {
-        apply(partitionBy);
-      }
-      return;
-    }
-    // Other columns may take the place of those that it named.
-    String words = OwnNames.hash(Definition.squeezed(partitionBy));
-    String meant =
-        words
-            + ";"
-            + OwnNames.hash(
-                Stream.of(definition.selection().encodePicks().split(","))
-                    .sorted()
-                    .toList()
-                    .toString());
-    String applied = before.property(PARTITIONING_MEANT, "");
-    Layout.setProperties(target, Map.of(PARTITIONING_MEANT, meant));
-    try {
-      if (!meant.equals(applied)) {
-        apply(partitionBy);
-      }
-    } catch (Refusal unfit) {
-      // The same words name a column that the source has renamed since.
-      if (!applied.startsWith(words) || pair.resyncs() || pair.position().isEmpty()) {
-        throw unfit;
-      }
-    }
-  }
-
-  private void apply(String partitionBy) {
-    PartitionFields.parse(partitionBy, target.current().schema()).applyTo(target);
-    Layout.setProperties(target, Map.of(OWN_PARTITIONING, "true"));
   }
 
   /** Says whether the property had another value. */

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
@@ -127,29 +128,26 @@ public final class Selector {
 
   /** The fields of that name in some schemas, also in a struct that has itself been renamed. */
   private Stream<Integer> bearers(String name, Collection<Schema> schemas) {
-    return history.stream()
-        .filter(old -> Columns.has(old, name))
-        .flatMap(
-            old -> {
-              NestedField field = Columns.find(old, name);
-              Stream<NestedField> namesakes =
-                  before.exceptIds().contains(field.fieldId())
-                      ? TypeUtil.ancestorFields(old, field.fieldId()).stream()
-                          .limit(1)
-                          .flatMap(
-                              parent ->
-                                  schemas.stream().map(each -> each.findType(parent.fieldId())))
-                          .flatMap(
-                              type ->
-                                  type instanceof StructType struct
-                                      ? Columns.child(struct, field.name()).stream()
-                                      : Stream.empty())
-                      : Stream.empty();
-              return schemas.stream().anyMatch(each -> each.schemaId() == old.schemaId())
-                  ? Stream.concat(Stream.of(field), namesakes)
-                  : namesakes;
-            })
-        .map(NestedField::fieldId);
+    List<NestedField> fields = new ArrayList<>();
+    schemas.stream()
+        .filter(each -> Columns.has(each, name))
+        .forEach(each -> fields.add(Columns.find(each, name)));
+    for (Schema old : history) {
+      NestedField hidden = Columns.has(old, name) ? Columns.find(old, name) : null;
+      if (hidden != null && before.exceptIds().contains(hidden.fieldId())) {
+        schemas.forEach(each -> namesake(old, hidden, each).ifPresent(fields::add));
+      }
+    }
+    return fields.stream().map(NestedField::fieldId);
+  }
+
+  /** What has a nested field's name in the same struct of another schema. */
+  private static Optional<NestedField> namesake(Schema old, NestedField field, Schema other) {
+    List<NestedField> parents = TypeUtil.ancestorFields(old, field.fieldId());
+    return !parents.isEmpty()
+            && other.findType(parents.get(0).fieldId()) instanceof StructType struct
+        ? Columns.child(struct, field.name())
+        : Optional.empty();
   }
 
   private int field(String item, String name) {
