@@ -27,7 +27,7 @@ public final class Benchmarks implements Callable<Integer> {
       completionCandidates = Names.class,
       showDefaultValue = CommandLine.Help.Visibility.NEVER,
       description =
-          "Runs only those whose names start so: ${COMPLETION-CANDIDATES}. Without a name, all but `memory`, `mirror` and `s3` run.")
+          "Runs only those whose names start so: ${COMPLETION-CANDIDATES}. Without a name, all but `huge`, `memory`, `mirror`, `s3` and `tables` run.")
   private List<String> names = new ArrayList<>();
 
   @Option(names = "--scale", description = "The tables' size. Targets apply at 1.")
@@ -74,10 +74,10 @@ public final class Benchmarks implements Callable<Integer> {
         Runtime.version(),
         scale == 1 ? "" : ". The sizes and targets below are those of scale 1",
         Line.HEADER);
-    Figures.BENCHMARKS.forEach(
+    Catalogue.BENCHMARKS.forEach(
         (name, benchmark) -> {
           if (names.isEmpty()
-              ? !name.matches(Figures.ON_REQUEST)
+              ? !name.matches(Catalogue.ON_REQUEST)
               : names.stream().anyMatch(name::startsWith)) {
             benchmark.apply(report).forEach(System.out::println);
           }
@@ -91,7 +91,7 @@ public final class Benchmarks implements Callable<Integer> {
           spec.commandLine(), "--scale, --runs and --parallelism must be above zero");
     }
     for (String name : names) {
-      if (Figures.BENCHMARKS.keySet().stream().noneMatch(known -> known.startsWith(name))) {
+      if (Catalogue.BENCHMARKS.keySet().stream().noneMatch(known -> known.startsWith(name))) {
         throw new ParameterException(spec.commandLine(), "No benchmark starts with '" + name + "'");
       }
     }
@@ -100,7 +100,7 @@ public final class Benchmarks implements Callable<Integer> {
   static final class Names implements Iterable<String> {
     @Override
     public Iterator<String> iterator() {
-      return Figures.BENCHMARKS.keySet().iterator();
+      return Catalogue.BENCHMARKS.keySet().iterator();
     }
   }
 }

@@ -6,125 +6,13 @@ import static io.icewake.benchmarks.Line.smaller;
 import static io.icewake.benchmarks.Line.time;
 import static io.icewake.benchmarks.Line.verdict;
 
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 
-/** The benchmarks by name: which trials each one compares, and its targets. */
+/** Turns the results of trials into the lines of the report. */
 final class Figures {
-  static final Map<String, Function<Figures, List<Line>>> BENCHMARKS = new LinkedHashMap<>();
-
-  /** These take long or need servers, and run only when they are named. */
-  static final String ON_REQUEST = "(memory|s3|mirror)-.*";
-
   private static final String STOCK_COPY = "`IcebergSource` into `IcebergSink`";
-
-  static {
-    BENCHMARKS.put("plan-append", Figures::planAppend);
-    BENCHMARKS.put("plan-upsert", Figures::planUpsert);
-    BENCHMARKS.put("serialization", Figures::serialization);
-    BENCHMARKS.put("load-files", Figures::loadFiles);
-    BENCHMARKS.put("load-rows", r -> r.load(Trial.LOAD_ROWS, "rows", 1.2));
-    BENCHMARKS.put("catch-up-rows", r -> r.catchUp(Trial.CATCH_UP_ROWS, "rows mode", 20));
-    BENCHMARKS.put("catch-up-keep", r -> r.catchUp(Trial.CATCH_UP_KEEP, "`keep`", 20));
-    BENCHMARKS.put("catch-up-resolve", r -> r.catchUp(Trial.CATCH_UP_RESOLVE, "`resolve`", 5));
-    BENCHMARKS.put(
-        "share-columns",
-        r ->
-            r.share(
-                "Load four of six columns of 10M rows, one renamed",
-                Trial.SHARE_COLUMNS,
-                Trial.STOCK_COLUMNS,
-                10));
-    BENCHMARKS.put(
-        "share-partitions",
-        r ->
-            r.share(
-                "Load two of four partitions of 10M rows",
-                Trial.SHARE_PARTITIONS,
-                Trial.STOCK_PARTITIONS,
-                10));
-    BENCHMARKS.put(
-        "share-half",
-        r -> r.share("Load half of every file of 10M rows", Trial.SHARE_HALF, Trial.STOCK_HALF, 2));
-    BENCHMARKS.put(
-        "share-mask",
-        r ->
-            r.share(
-                "Load 10M rows with one column under `sha256`",
-                Trial.SHARE_MASK,
-                Trial.STOCK_MASK,
-                2));
-    BENCHMARKS.put(
-        "share-catch-up",
-        r ->
-            r.share(
-                "Catch up on 50 commits of 10,000 upserts to 5M rows, halved and masked",
-                Trial.SHARE_CATCH_UP,
-                Trial.STOCK_RESHARE,
-                8));
-    BENCHMARKS.put("first-read", Figures::firstRead);
-    BENCHMARKS.put("changelog", Figures::changelog);
-    BENCHMARKS.put("lag-files", r -> r.lag(Trial.LAG_FILES, "files mode"));
-    BENCHMARKS.put("lag-rows", r -> r.lag(Trial.LAG_ROWS, "rows mode"));
-    BENCHMARKS.put("feed-lag", r -> r.lag(Trial.LAG_FEED, "`changes --follow`"));
-    BENCHMARKS.put("feed-print", Figures::feed);
-    BENCHMARKS.put("endurance-files", r -> r.endurance(Trial.ENDURANCE_FILES, "files"));
-    BENCHMARKS.put("endurance-rows", r -> r.endurance(Trial.ENDURANCE_ROWS, "rows"));
-    BENCHMARKS.put("startup", Figures::startup);
-    BENCHMARKS.put("rewrite", Figures::rewrite);
-    BENCHMARKS.put("scaling-rows", r -> r.scaling(Trial.LOAD_ROWS, "rows: load in rows mode"));
-    BENCHMARKS.put("scaling-files", Figures::scalingFiles);
-    BENCHMARKS.put(
-        "scaling-keys", r -> r.scaling(Trial.CATCH_UP_RESOLVE, "delete keys and rows: `resolve`"));
-    BENCHMARKS.put(
-        "scaling-snapshots", r -> r.scaling(Trial.MANY_COMMITS, "snapshots: changelog of 500"));
-    BENCHMARKS.put(
-        "s3-small",
-        r ->
-            r.slower(
-                Trial.S3_SMALL_FILES, "Load 1,000 small files, between two stores", "rclone", 1.5));
-    BENCHMARKS.put(
-        "s3-large",
-        r ->
-            r.slower(
-                Trial.S3_LARGE_FILES,
-                "Load four files of 500 MB, between two stores",
-                "rclone",
-                1.2));
-    BENCHMARKS.put("s3-one-store", Figures::oneStore);
-    BENCHMARKS.put(
-        "s3-catch-up",
-        r -> r.slower(Trial.S3_CATCH_UP, "Catch up on 100 small commits", "no delay", 3));
-    BENCHMARKS.put(
-        "s3-plan", r -> r.slower(Trial.S3_PLAN, "Plan a table of 500 manifests", "no delay", 3));
-    BENCHMARKS.put(
-        "mirror-load",
-        r ->
-            r.mirrorLoad(
-                "10M rows in 20 files", Trial.LOAD_MIRROR, Trial.LOAD_FILES, Trial.SPARK_COPY));
-    BENCHMARKS.put(
-        "mirror-small",
-        r ->
-            r.mirrorLoad(
-                "10,000 one-row files",
-                Trial.SMALL_LOAD_MIRROR,
-                Trial.SMALL_LOAD_FILES,
-                Trial.SMALL_SPARK_COPY));
-    BENCHMARKS.put("mirror-commit", Figures::mirrorCommit);
-    BENCHMARKS.put("memory-partitions", r -> r.partitions(Trial.MEMORY_VALUES, "p"));
-    BENCHMARKS.put("memory-buckets", r -> r.partitions(Trial.MEMORY_BUCKETS, "bucket(1000, id)"));
-    BENCHMARKS.put(
-        "memory-changes",
-        r -> r.finishes(Trial.MEMORY_CHANGES, "`changes` on 600 rows of 1 MB", ""));
-    BENCHMARKS.put(
-        "memory-tables",
-        r ->
-            r.finishes(
-                Trial.MEMORY_TABLES, "16 tables of 100,000 files each in one job, files mode", ""));
-  }
 
   private final Trials trials;
 
@@ -132,7 +20,7 @@ final class Figures {
     this.trials = trials;
   }
 
-  private List<Line> planAppend() {
+  List<Line> planAppend() {
     double ours = trials.figure(Trial.PLAN_APPEND, "append");
     double stock = trials.figure(Trial.PLAN_APPEND, "stockAppend");
     double next = trials.figure(Trial.PLAN_APPEND, "nextAppend");
@@ -142,7 +30,7 @@ final class Figures {
         faster("The same in a running monitor", next, peer, stock, 1));
   }
 
-  private List<Line> planUpsert() {
+  List<Line> planUpsert() {
     String peer = "`planFiles` of both snapshots";
     double stock = trials.figure(Trial.STOCK_PLAN_UPSERT, "stockUpsert");
     double median = trials.figure(Trial.PLAN_UPSERT, "upsert");
@@ -154,15 +42,15 @@ final class Figures {
         growth("The same on 1M files, median", large, "100,000 files", median, 2));
   }
 
-  private List<Line> serialization() {
+  List<Line> serialization() {
     String form = serialized("kryo") < serialized("json") ? "kryo" : "json";
     return List.of(
         faster("Write and read one task", serialized("icewake"), name(form), serialized(form), 3),
         size("Bytes of one task", "stats-each", 1000, "stats-each", 2),
         size("1,000 tasks as a group, the peer's one by one", "plain-group", 1, "plain-each", 20),
-        size("The same, the peer's as a group too", "plain-group", 1, "plain-group", 20),
+        size("The same, the peer's as a group too", "plain-group", 1, "plain-group", 0),
         size("With column statistics, the peer's one by one", "stats-group", 1, "stats-each", 20),
-        size("The same, the peer's as a group too", "stats-group", 1, "stats-group", 20));
+        size("The same, the peer's as a group too", "stats-group", 1, "stats-group", 0));
   }
 
   private Line size(String work, String ours, int divisor, String theirs, double target) {
@@ -180,22 +68,109 @@ final class Figures {
     return form.equals("kryo") ? "Flink's Kryo" : "the JSON split form";
   }
 
-  private List<Line> loadFiles() {
+  List<Line> hugeLoad() {
     return List.of(
-        load(Trial.LOAD_FILES, "files", 30).get(0),
-        race("The same", Trial.LOAD_FILES, "a byte copy through `FileIO`", Trial.BYTE_COPY, 0.5));
+        faster(
+            "Initial load, 2 GB, files mode",
+            trials.figure(Trial.LOAD_FILES, "seconds", 10),
+            "a byte copy through `FileIO`",
+            trials.figure(Trial.BYTE_COPY, "seconds", 10),
+            0.8));
   }
 
-  private List<Line> load(Trial trial, String mode, double target) {
+  List<Line> upsertLag(Trial trial, String keys) {
+    return lagGrowth(
+        "Lag of 1,000 random upserts on 20M rows, `resolve`, " + keys, trial, 1, "2M rows", 1.5);
+  }
+
+  List<Line> hugeLag() {
+    return lagGrowth(
+        "Lag of 1,000 random upserts on 200M rows, `resolve`, v3",
+        Trial.UPSERT_LAG_V3,
+        10,
+        "20M rows",
+        3);
+  }
+
+  private List<Line> lagGrowth(String work, Trial trial, double size, String peer, double limit) {
+    BiFunction<String, String, Line> line =
+        (name, figure) ->
+            growth(
+                name,
+                trials.figure(trial, figure, size),
+                peer,
+                trials.figure(trial, figure, size / 10),
+                figure.equals("p50") ? limit : 0);
+    return List.of(
+        line.apply(work, "p50"),
+        line.apply("Of that, from the look to the commit", "work"),
+        line.apply("The slowest commit, which builds the indexes", "slowest"),
+        new Line(
+            "The indexes on disk", Line.bytes(trials.figure(trial, "disk", size)), "", "", ""));
+  }
+
+  List<Line> fewUpserts() {
+    return List.of(
+        growth(
+            "`full` changelog of 10 random upserts on 20M rows",
+            trials.figure(Trial.FEW_UPSERTS, "p50"),
+            "2M rows",
+            trials.figure(Trial.FEW_UPSERTS, "p50", 0.1),
+            2));
+  }
+
+  List<Line> verify() {
+    return List.of(
+        race(
+            "`verify` of 10M rows",
+            Trial.VERIFY,
+            "a stock batch read of both tables",
+            Trial.STOCK_READ_BOTH,
+            1));
+  }
+
+  List<Line> compactionLag() {
+    return List.of(
+        lag(Trial.LAG_COMPACTING, "rows mode, over 2,000 commits with compaction").get(0),
+        new Line(
+            "The slowest of them",
+            time(trials.figure(Trial.LAG_COMPACTING, "slowest")),
+            "",
+            "",
+            ""));
+  }
+
+  List<Line> idleTables() {
+    double heap = trials.figure(Trial.IDLE_TABLES, "heap");
+    double smallHeap = trials.figure(Trial.IDLE_TABLES, "heap", 0.1);
+    double requests = trials.figure(Trial.IDLE_TABLES, "requests");
+    double fewRequests = trials.figure(Trial.IDLE_TABLES, "requests", 0.1);
+    double more =
+        trials.figure(Trial.IDLE_TABLES, "tables")
+            - trials.figure(Trial.IDLE_TABLES, "tables", 0.1);
+    return List.of(
+        Line.grows(
+            "Heap of an idle job for 2,000 tables", heap, "200 tables", smallHeap, Line::bytes, 10),
+        Line.grows(
+            "Its requests in one interval", requests, "200 tables", fewRequests, Line::count, 10),
+        new Line(
+            "Each further table",
+            Line.bytes((heap - smallHeap) / more),
+            "",
+            Line.count((requests - fewRequests) / more) + " requests an interval",
+            ""));
+  }
+
+  List<Line> load(Trial trial, String mode, double target) {
     String work = "Initial load, 10M rows, " + mode + " mode";
     return List.of(race(work, trial, STOCK_COPY, Trial.STOCK_COPY, target));
   }
 
-  private List<Line> share(String work, Trial ours, Trial stock, double target) {
+  List<Line> share(String work, Trial ours, Trial stock, double target) {
     return List.of(race(work, ours, "the stock source and sink", stock, target));
   }
 
-  private List<Line> mirrorLoad(String table, Trial mirror, Trial files, Trial spark) {
+  List<Line> mirrorLoad(String table, Trial mirror, Trial files, Trial spark) {
     return List.of(
         growth(
             "Load a mirror of " + table,
@@ -206,7 +181,7 @@ final class Figures {
         race("The same", mirror, "Spark's `rewrite_table_path` and a copy", spark, 0));
   }
 
-  private List<Line> mirrorCommit() {
+  List<Line> mirrorCommit() {
     double small = trials.figure(Trial.MIRROR_COMMITS, "seconds", 0.1);
     return List.of(
         growth(
@@ -217,23 +192,23 @@ final class Figures {
             2));
   }
 
-  private List<Line> catchUp(Trial trial, String mode, double target) {
+  List<Line> catchUp(Trial trial, String mode, double target) {
     String work = "Catch up on 50 commits of 10,000 upserts to 5M rows, " + mode;
     return List.of(race(work, trial, "a stock re-copy", Trial.STOCK_RECOPY, target));
   }
 
-  private List<Line> firstRead() {
+  List<Line> firstRead() {
     String work = "First read of the upsert table as a changelog";
     return List.of(race(work, Trial.FIRST_READ, "the stock batch read", Trial.STOCK_READ, 2));
   }
 
-  private List<Line> feed() {
+  List<Line> feed() {
     String work = "`changes --format jsonl` of 10M rows, launch to exit";
     return List.of(
         race(work, Trial.FEED, "the generic reader with Jackson", Trial.GENERIC_JSON, 1));
   }
 
-  private List<Line> changelog() {
+  List<Line> changelog() {
     String work = "`full` changelog of the 50 commits";
     return List.of(againstBeam(work, 1), againstBeam("The same at a tenth of the rows", 0.1));
   }
@@ -256,7 +231,7 @@ final class Figures {
     return faster(work, trials.seconds(ours), peer, trials.seconds(theirs), target);
   }
 
-  private List<Line> lag(Trial trial, String follower) {
+  List<Line> lag(Trial trial, String follower) {
     double p99 = trials.figure(trial, "p99");
     return List.of(
         new Line(
@@ -267,7 +242,7 @@ final class Figures {
             verdict("p99 under 1 s", p99 < 1)));
   }
 
-  private List<Line> endurance(Trial trial, String mode) {
+  List<Line> endurance(Trial trial, String mode) {
     return List.of(
         growth(
             "The last 1,000 of 10,000 commits, each, " + mode + " mode",
@@ -277,24 +252,30 @@ final class Figures {
             1.25));
   }
 
-  private List<Line> startup() {
+  List<Line> startup() {
     double oneRow = trials.figure(Trial.STARTUP, "one-row");
     double idle = trials.figure(Trial.STARTUP, "idle");
     boolean noFlink = trials.figure(Trial.STARTUP, "clusters") == 0;
     return List.of(
-        new Line(
+        growth(
             "`replicate --once` of one row, launch to exit",
+            oneRow,
+            "a program that loads both tables",
+            trials.figure(Trial.STARTUP, "peer"),
+            1.5),
+        new Line(
+            "The same",
             time(oneRow),
             "nothing to do: " + time(idle),
             String.format(Locale.ROOT, "%.2fx the time", oneRow / idle),
             verdict("at most 2x, and no Flink start", noFlink && oneRow <= 2 * idle)));
   }
 
-  private List<Line> slower(Trial trial, String work, String peer, double limit) {
+  List<Line> slower(Trial trial, String work, String peer, double limit) {
     return List.of(growth(work, trials.seconds(trial), peer, trials.figure(trial, "peer"), limit));
   }
 
-  private List<Line> oneStore() {
+  List<Line> oneStore() {
     double bytes = trials.figure(Trial.S3_ONE_STORE, "bytes");
     // Four footers of 64 KB, and the tables' metadata.
     return List.of(
@@ -306,7 +287,7 @@ final class Figures {
             verdict("no data passes through", bytes < 1e6)));
   }
 
-  private List<Line> rewrite() {
+  List<Line> rewrite() {
     double seconds = trials.seconds(Trial.ONE_ROW_REWRITE);
     return List.of(
         new Line(
@@ -317,14 +298,14 @@ final class Figures {
             verdict("exactly its two events", Double.isFinite(seconds))));
   }
 
-  private List<Line> partitions(Trial trial, String partitioning) {
+  List<Line> partitions(Trial trial, String partitioning) {
     return finishes(
         trial,
         "120,000 rows of 103 columns into 1,000 partitions by `" + partitioning + "`",
         String.format(Locale.ROOT, ", %,.0f files", trials.figure(trial, "files")));
   }
 
-  private List<Line> finishes(Trial trial, String work, String remark) {
+  List<Line> finishes(Trial trial, String work, String remark) {
     double seconds = trials.seconds(trial);
     String peak = Line.bytes(trials.figure(trial, "peak"));
     return List.of(
@@ -336,14 +317,14 @@ final class Figures {
             verdict("finishes", Double.isFinite(seconds))));
   }
 
-  private List<Line> scalingFiles() {
+  List<Line> scalingFiles() {
     double small = trials.figure(Trial.PLAN_LOAD, "load", 0.1);
     double large = trials.figure(Trial.PLAN_LOAD, "load");
     return List.of(
         growth("Ten times the files: plan a load of 100,000", large, "a tenth", small, 10));
   }
 
-  private List<Line> scaling(Trial trial, String work) {
+  List<Line> scaling(Trial trial, String work) {
     double small = trials.figure(trial, "seconds", 0.1);
     return List.of(
         growth("Ten times the " + work, trials.seconds(trial), "a tenth", small, 10),

@@ -2,6 +2,7 @@ package io.icewake.benchmarks;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.function.DoubleFunction;
 
 /** A row of the report, in Markdown. A figure of NaN comes from a trial that failed. */
 record Line(String work, String icewake, String peer, String result, String target) {
@@ -23,7 +24,27 @@ record Line(String work, String icewake, String peer, String result, String targ
         time(large),
         peer + ": " + time(small),
         times(large / small) + " the time",
-        verdict("at most " + times(limit), large / small <= limit));
+        atMost(large / small, limit));
+  }
+
+  /** The same for what is no time. */
+  static Line grows(
+      String work,
+      double large,
+      String peer,
+      double small,
+      DoubleFunction<String> unit,
+      double limit) {
+    return new Line(
+        work,
+        unit.apply(large),
+        peer + ": " + unit.apply(small),
+        times(large / small),
+        atMost(large / small, limit));
+  }
+
+  static String count(double count) {
+    return round(count, "");
   }
 
   static String verdict(String target, boolean met) {
@@ -49,6 +70,10 @@ record Line(String work, String icewake, String peer, String result, String targ
   private static Line better(String work, String ours, String peer, double ratio, double target) {
     return new Line(
         work, ours, peer, times(ratio), target == 0 ? "" : verdict(times(target), ratio >= target));
+  }
+
+  private static String atMost(double ratio, double limit) {
+    return limit == 0 ? "" : verdict("at most " + times(limit), ratio <= limit);
   }
 
   private static String times(double ratio) {

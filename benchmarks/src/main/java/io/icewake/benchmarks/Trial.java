@@ -16,6 +16,7 @@ import io.icewake.benchmarks.runs.Changelogs;
 import io.icewake.benchmarks.runs.CommitLag;
 import io.icewake.benchmarks.runs.Endurance;
 import io.icewake.benchmarks.runs.FeedRuns;
+import io.icewake.benchmarks.runs.IdleTables;
 import io.icewake.benchmarks.runs.MirrorRuns;
 import io.icewake.benchmarks.runs.ObjectStores;
 import io.icewake.benchmarks.runs.Replicas;
@@ -23,6 +24,8 @@ import io.icewake.benchmarks.runs.Share;
 import io.icewake.benchmarks.runs.SmallHeap;
 import io.icewake.benchmarks.runs.Startup;
 import io.icewake.benchmarks.runs.Stock;
+import io.icewake.benchmarks.runs.UpsertLag;
+import io.icewake.benchmarks.runs.Verification;
 import io.icewake.sink.Replication;
 import java.nio.file.Path;
 import java.util.Map;
@@ -73,8 +76,16 @@ enum Trial {
   BEAM_CHANGELOG(UPSERTS, Beam::commits),
   MANY_COMMITS(COMMITS, warm(Changelogs::commits)),
   ONE_ROW_REWRITE(REWRITE, (b, unused) -> Changelogs.commitsOnRocksDb(b)),
-  LAG_FILES(null, warm(b -> CommitLag.measure(b, Replication::filesMode))),
-  LAG_ROWS(null, warm(b -> CommitLag.measure(b, Replication::rowsMode))),
+  LAG_FILES(null, warm(b -> CommitLag.measure(b, Replication::filesMode, 100))),
+  LAG_ROWS(null, warm(b -> CommitLag.measure(b, Replication::rowsMode, 100))),
+  LAG_COMPACTING(null, (b, unused) -> CommitLag.measure(b, Replication::rowsMode, 2000)),
+  UPSERT_LAG(Dataset.SCATTERED, warm(b -> UpsertLag.resolve(b, 2))),
+  UPSERT_LAG_STRINGS(Dataset.SCATTERED_STRINGS, warm(b -> UpsertLag.resolve(b, 2))),
+  UPSERT_LAG_V3(Dataset.SCATTERED, warm(b -> UpsertLag.resolve(b, 3))),
+  FEW_UPSERTS(Dataset.SCATTERED_FEW, warm(UpsertLag::changelog)),
+  VERIFY(LOAD, warm(Verification::verify)),
+  STOCK_READ_BOTH(LOAD, warm(Verification::readBoth)),
+  IDLE_TABLES(null, (b, unused) -> IdleTables.measure(b)),
   LAG_FEED(null, (b, unused) -> FeedRuns.lag(b)),
   FEED(LOAD, (b, unused) -> FeedRuns.print(b)),
   GENERIC_JSON(LOAD, (b, unused) -> FeedRuns.printGenerically(b)),

@@ -21,6 +21,12 @@ public enum Dataset {
   PARTITIONED(Dataset::partitioned),
   /** 5M rows in 10 files, then 50 commits of 10,000 upserts to random ids. */
   UPSERTS(Dataset::upserts),
+  /** 20M rows in files of 500,000, then 30 commits of 1,000 upserts to random ids. */
+  SCATTERED((folder, scale) -> Scattered.generate(folder, scale, 1000, Scattered.Key.ID)),
+  /** The same by a random string. */
+  SCATTERED_STRINGS((folder, scale) -> Scattered.generate(folder, scale, 1000, Scattered.Key.NOTE)),
+  /** The same with ten upserts by id in a commit. */
+  SCATTERED_FEW((folder, scale) -> Scattered.generate(folder, scale, 10, Scattered.Key.ID)),
   /** 500 commits of 100 upserts, half of them to ids of the commit before. */
   COMMITS(Dataset::commits),
   /** One file of 5M rows, then rewritten with one row changed. */

@@ -89,7 +89,11 @@ public final class Orders {
 
   /** Commits a data file and an equality delete file, as the sink does in upsert mode. */
   public static void upsert(Table table, LongStream ids, int version) {
-    WriteResult written = write(table, ids.mapToObj(id -> row(id, version)), List.of(1));
+    upsert(table, ids.mapToObj(id -> row(id, version)), 1);
+  }
+
+  static void upsert(Table table, Stream<RowData> rows, int keyId) {
+    WriteResult written = write(table, rows, List.of(keyId));
     RowDelta delta = table.newRowDelta();
     Stream.of(written.dataFiles()).forEach(delta::addRows);
     Stream.of(written.deleteFiles()).forEach(delta::addDeletes);

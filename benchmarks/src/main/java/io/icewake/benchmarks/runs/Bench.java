@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobGraph;
@@ -48,7 +49,21 @@ public record Bench(Path source, Path scratch, double scale, int parallelism) {
     return Map.of("seconds", seconds, "retained", (double) (jvm.totalMemory() - jvm.freeMemory()));
   }
 
-  JobGraph job(Configuration settings, Consumer<StreamExecutionEnvironment> builder) {
+  static double seconds(RunnableWithException work) throws Exception {
+    return Objects.requireNonNull(time(work).get("seconds"));
+  }
+
+  /** Runs a job that has no end, for as long as something else takes. */
+  void during(Consumer<StreamExecutionEnvironment> builder, RunnableWithException work)
+      throws Exception {
+    JobGraph job = job(new Configuration(), builder);
+    cluster().submitJob(job).get();
+    work.run();
+    cluster().cancelJob(job.getJobID()).get();
+    cluster().requestJobResult(job.getJobID()).get();
+  }
+
+  private JobGraph job(Configuration settings, Consumer<StreamExecutionEnvironment> builder) {
     StreamExecutionEnvironment env = Flink.environment(settings).setParallelism(parallelism);
     env.getConfig().enableObjectReuse();
     builder.accept(env);
@@ -56,7 +71,7 @@ public record Bench(Path source, Path scratch, double scale, int parallelism) {
   }
 
   /** Set up as the command line's is. It ends with the JVM. */
-  MiniCluster cluster() throws Exception {
+  private MiniCluster cluster() throws Exception {
     if (cluster == null) {
       cluster =
           new MiniCluster(

@@ -2,6 +2,7 @@ package io.icewake.benchmarks.runs;
 
 import io.icewake.benchmarks.data.Digest;
 import io.icewake.benchmarks.data.Orders;
+import java.util.Arrays;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
@@ -15,6 +16,25 @@ final class DigestSink implements Sink<RowData> {
   // The job runs in this JVM.
   private static Digest added = Digest.EMPTY;
   private static Digest retracted = Digest.EMPTY;
+
+  private final boolean live;
+
+  DigestSink() {
+    this(false);
+  }
+
+  private DigestSink(boolean live) {
+    this.live = live;
+  }
+
+  /** For a job without an end: it tells of each row at once. */
+  static DigestSink live() {
+    return new DigestSink(true);
+  }
+
+  static synchronized long rows() {
+    return added.rows() + retracted.rows();
+  }
 
   /** Checks what the last job wrote, and forgets it. */
   static synchronized void check(Digest expectedAdded, Digest expectedRetracted) {
@@ -41,12 +61,15 @@ final class DigestSink implements Sink<RowData> {
         int side = kind == RowKind.INSERT || kind == RowKind.UPDATE_AFTER ? 0 : 1;
         rows[side]++;
         sums[side] += Orders.hash(row);
+        flush(live);
       }
 
       @Override
       public void flush(boolean endOfInput) {
         if (endOfInput) {
           report(new Digest(rows[0], sums[0]), new Digest(rows[1], sums[1]));
+          Arrays.fill(rows, 0);
+          Arrays.fill(sums, 0);
         }
       }
 

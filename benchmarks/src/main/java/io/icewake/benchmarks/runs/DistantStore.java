@@ -35,6 +35,11 @@ final class DistantStore implements AutoCloseable {
     proxy.delay(DELAY);
   }
 
+  /** Past the proxy. */
+  String uri() {
+    return server.uri();
+  }
+
   Proxy proxy() {
     return proxy;
   }
@@ -46,9 +51,12 @@ final class DistantStore implements AutoCloseable {
 
   /** The same through the proxy, as a part of Icewake's config file. */
   String yaml(String bucket) {
-    StringBuilder yaml = new StringBuilder("  " + bucket + ":\n");
-    settings(bucket, proxy.uri())
-        .forEach((key, value) -> yaml.append("    " + key + ": " + value + "\n"));
+    return yaml(bucket, settings(bucket, proxy.uri()));
+  }
+
+  static String yaml(String catalog, Map<String, String> settings) {
+    StringBuilder yaml = new StringBuilder("  " + catalog + ":\n");
+    settings.forEach((key, value) -> yaml.append("    " + key + ": " + value + "\n"));
     return yaml.toString();
   }
 

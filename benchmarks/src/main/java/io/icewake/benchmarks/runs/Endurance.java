@@ -15,14 +15,11 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.iceberg.Table;
 
 /** One job through 10,000 commits, with its default upkeep. Each waits for the one before. */
 public final class Endurance {
   private static final int ROWS = 20;
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
 
   private Endurance() {}
 
@@ -34,18 +31,23 @@ public final class Endurance {
     Path target = bench.newFolder();
     Table orders = Folders.createOrders(source);
     Orders.rewrite(orders, ROWS, 0);
-    JobGraph job =
-        bench.job(
-            new Configuration(),
-            env ->
-                mode.apply(Replicas.between(source, target))
-                    .interval(Duration.ofMillis(5))
-                    .appendTo(env));
-    bench.cluster().submitJob(job).get();
-    awaitReplica(orders, target);
-
-    int tenth = Dataset.scaled(1_000, bench.scale());
     double[] seconds = new double[10];
+    bench.during(
+        env ->
+            mode.apply(Replicas.between(source, target))
+                .interval(Duration.ofMillis(5))
+                .appendTo(env),
+        () -> {
+          awaitReplica(orders, target);
+          commit(orders, Dataset.scaled(1_000, bench.scale()), seconds);
+          awaitReplica(orders, target);
+        });
+    Oracle.rows(Folders.load(target)).check("the rows of the replica", Oracle.rows(orders));
+    System.err.println("Seconds a commit, by tenth of the run: " + Arrays.toString(seconds));
+    return Map.of("early", seconds[1], "late", seconds[9]);
+  }
+
+  private static void commit(Table orders, int tenth, double[] seconds) throws Exception {
     for (int commit = 0; commit < 10 * tenth; commit++) {
       if (commit % 20 == 0) {
         orders.expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(5).commit();
@@ -53,18 +55,9 @@ public final class Endurance {
       long before = commits();
       Orders.rewrite(orders, ROWS, commit + 1);
       long start = System.nanoTime();
-      while (commits() == before) {
-        checkPatience(start);
-        Thread.sleep(1);
-      }
+      Patience.await(() -> commits() != before);
       seconds[commit / tenth] += (System.nanoTime() - start) / 1e9 / tenth;
     }
-    awaitReplica(orders, target);
-    bench.cluster().cancelJob(job.getJobID()).get();
-    bench.cluster().requestJobResult(job.getJobID()).get();
-    Oracle.rows(Folders.load(target)).check("the rows of the replica", Oracle.rows(orders));
-    System.err.println("Seconds a commit, by tenth of the run: " + Arrays.toString(seconds));
-    return Map.of("early", seconds[1], "late", seconds[9]);
   }
 
   private static long commits() {
@@ -72,22 +65,15 @@ public final class Endurance {
     return counter == null ? 0 : (long) counter.count();
   }
 
-  private static void awaitReplica(Table source, Path target) throws InterruptedException {
-    long start = System.nanoTime();
-    while (commits() == 0
-        || StatusReader.read(
-                    TableAddresses.folder(source.location()),
-                    TableAddresses.folder(target.toString()))
-                .snapshotsBehind()
-            > 0) {
-      checkPatience(start);
-      Thread.sleep(10);
-    }
-  }
-
-  private static void checkPatience(long start) {
-    if (System.nanoTime() - start > PATIENCE.toNanos()) {
-      throw new IllegalStateException("The replica is over a minute behind its source");
-    }
+  private static void awaitReplica(Table source, Path target) throws Exception {
+    Patience.await(
+        Duration.ofMillis(10),
+        () ->
+            commits() > 0
+                && StatusReader.read(
+                            TableAddresses.folder(source.location()),
+                            TableAddresses.folder(target.toString()))
+                        .snapshotsBehind()
+                    == 0);
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.icewake.benchmarks.data.Dataset;
 import io.icewake.benchmarks.data.Digest;
 import io.icewake.benchmarks.data.Expected;
 import io.icewake.benchmarks.data.Oracle;
@@ -68,8 +69,10 @@ public final class FeedRuns {
     try (BufferedReader lines = feed.inputReader(UTF_8)) {
       AtomicReference<Digest> rows = new AtomicReference<>(Digest.EMPTY);
       Map<String, Double> lag =
-          CommitLag.watch(
-              bench, orders, unused -> rows.accumulateAndGet(apply(lines), Digest::plus));
+          new CommitLag(orders)
+              .watch(
+                  Dataset.scaled(100, bench.scale()),
+                  unused -> rows.accumulateAndGet(apply(lines), Digest::plus));
       requireNonNull(rows.get()).check("the consumer's rows", Oracle.rows(orders));
       return lag;
     } finally {

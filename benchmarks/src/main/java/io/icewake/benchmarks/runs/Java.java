@@ -13,6 +13,9 @@ import java.util.Properties;
 public final class Java {
   public static final String CLASS_PATH = System.getProperty("java.class.path");
 
+  /** {@code benchmarks/run} names it. */
+  static final Path CHECKOUT = Path.of(System.getenv().getOrDefault("CHECKOUT", "."));
+
   private Java() {}
 
   /** Returns the {@code name=value} lines of its standard output. */
@@ -43,8 +46,7 @@ public final class Java {
     return process;
   }
 
-  private static void await(Process process, String output)
-      throws IOException, InterruptedException {
+  static void await(Process process, String output) throws IOException, InterruptedException {
     if (process.waitFor() != 0) {
       throw new IOException("exit code " + process.exitValue() + " " + output.strip());
     }

@@ -14,11 +14,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.stream.LongStream;
-import org.apache.flink.util.function.RunnableWithException;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
@@ -189,7 +187,7 @@ public final class ObjectStores implements AutoCloseable {
             "target.db." + replica,
             "--config=" + config,
             option);
-    return seconds(() -> Java.run(arguments, bench.scratch().resolve("output")));
+    return Bench.seconds(() -> Java.run(arguments, bench.scratch().resolve("output")));
   }
 
   /** It copies only the data files. */
@@ -214,14 +212,10 @@ public final class ObjectStores implements AutoCloseable {
             .redirectOutput(Redirect.DISCARD)
             .redirectError(Redirect.INHERIT);
 
-    double seconds = seconds(() -> rclone.start().waitFor());
+    double seconds = Bench.seconds(() -> rclone.start().waitFor());
     if (to.bytesBelow("target", copy) != from.bytesBelow("source", folder)) {
       throw new IllegalStateException("Wrong result: rclone did not copy all of " + name);
     }
     return seconds;
-  }
-
-  private static double seconds(RunnableWithException work) throws Exception {
-    return Objects.requireNonNull(Bench.time(work).get("seconds"));
   }
 }

@@ -56,16 +56,26 @@ public final class Stock {
     return bench.time(
         batch(),
         env ->
-            IcebergSink.forRowData(work.apply(scan.apply(source(bench)).buildStream(env)))
+            IcebergSink.forRowData(work.apply(scan.apply(source(bench.source())).buildStream(env)))
                 .tableLoader(Folders.loader(target))
                 .distributionMode(DistributionMode.NONE)
                 .append());
   }
 
   public static Map<String, Double> read(Bench bench) throws Exception {
+    return read(bench, List.of(bench.source()));
+  }
+
+  /** Reads tables that each hold the rows of the bench's, in one job. */
+  static Map<String, Double> read(Bench bench, List<Path> tables) throws Exception {
     Map<String, Double> time =
-        bench.time(batch(), env -> source(bench).buildStream(env).sinkTo(new DigestSink()));
-    DigestSink.check(Expected.of(bench.table()).head(), Digest.EMPTY);
+        bench.time(
+            batch(),
+            env ->
+                tables.forEach(table -> source(table).buildStream(env).sinkTo(new DigestSink())));
+    Digest each = Expected.of(bench.table()).head();
+    DigestSink.check(
+        tables.stream().map(table -> each).reduce(Digest.EMPTY, Digest::plus), Digest.EMPTY);
     return time;
   }
 
@@ -110,11 +120,11 @@ public final class Stock {
     return total;
   }
 
-  private static IcebergSource.Builder<RowData> source(Bench bench) {
+  private static IcebergSource.Builder<RowData> source(Path table) {
     Configuration options = new Configuration();
     options.set(FlinkConfigOptions.TABLE_EXEC_ICEBERG_INFER_SOURCE_PARALLELISM, false);
     return IcebergSource.forRowData()
-        .tableLoader(Folders.loader(bench.source()))
+        .tableLoader(Folders.loader(table))
         .flinkConfig(options)
         // With the default of 128 MB, a table of this size would leave a reader idle.
         .splitSize(16L << 20)
