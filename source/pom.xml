@@ -13,7 +13,6 @@
   <name>Icewake source</name>
 
   <properties>
-    <parquet.scope>test</parquet.scope>
     <!-- For Iceberg's own FlinkSink, which the examples write through. -->
     <test.jvm.args>--add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm.args>
   </properties>
@@ -35,15 +34,6 @@
       <artifactId>iceberg-aws-bundle</artifactId>
       <version>${iceberg.version}</version>
       <scope>provided</scope>
-    </dependency>
-    <!-- Parquet's footer alone. Iceberg reads the rows. -->
-    <dependency>
-      <groupId>org.apache.parquet</groupId>
-      <artifactId>parquet-format-structures</artifactId>
-      <version>${parquet.version}</version>
-      <exclusions>
-        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
@@ -88,7 +78,7 @@
                 <includes>
                   <include>io.icewake:*</include>
                   <include>com.github.ben-manes.caffeine:*</include>
-                  <include>org.apache.parquet:parquet-format-structures</include>
+                  <include>org.apache.parquet:*</include>
                 </includes>
               </artifactSet>
               <relocations>
@@ -97,8 +87,8 @@
                   <shadedPattern>io.icewake.internal.caffeine</shadedPattern>
                 </relocation>
                 <relocation>
-                  <pattern>org.apache.parquet.format</pattern>
-                  <shadedPattern>io.icewake.internal.parquet.format</shadedPattern>
+                  <pattern>org.apache.parquet</pattern>
+                  <shadedPattern>io.icewake.internal.parquet</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>shaded.parquet</pattern>

@@ -29,6 +29,7 @@ class ArchitectureTest {
           "source.internal.table",
           "source.internal.store",
           "source.internal.plan",
+          "source.internal.keys",
           "source.internal.read",
           "source.internal.changelog",
           "source.internal.sql",

@@ -36,6 +36,7 @@ import io.icewake.sink.internal.flink.ListenerHandle;
 import io.icewake.sink.internal.flink.ReplicationJob;
 import io.icewake.sink.internal.flink.RetiredOperators;
 import io.icewake.sink.internal.options.Mode;
+import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.sink.internal.options.ReplicaOptions.EqualityDeleteHandling;
 import io.icewake.sink.internal.options.ReplicaOptions.OnSchemaChange;
 import io.icewake.sink.internal.replica.Rescue;
@@ -315,6 +316,17 @@ public final class Replication {
   /** The most that this replication reads, and the most that it writes, in all its tasks. */
   public Replication maxBandwidth(long bytesPerSecond) {
     return with(MAX_BANDWIDTH, bytesPerSecond);
+  }
+
+  /** Where each TaskManager keeps its key index. By default, in {@code java.io.tmpdir}. */
+  public Replication indexDir(String folder) {
+    options = options.withText(ReplicaOptions.INDEX_DIR, folder);
+    return this;
+  }
+
+  /** The most disk that the key index takes in each TaskManager. Zero turns it off. */
+  public Replication indexSize(long bytes) {
+    return with(ReplicaOptions.INDEX_SIZE, bytes);
   }
 
   /**

@@ -131,6 +131,16 @@ public final class IcewakeSource {
       return set(STREAMING, streaming);
     }
 
+    /** Where each TaskManager keeps its key index. By default, in {@code java.io.tmpdir}. */
+    public Builder indexDir(String folder) {
+      return set(ChangelogOptions.INDEX_DIR, folder);
+    }
+
+    /** The most disk that the key index takes in each TaskManager. Zero turns it off. */
+    public Builder indexSize(long bytes) {
+      return set(ChangelogOptions.INDEX_SIZE, bytes + " bytes");
+    }
+
     /** With no start at all, the current rows come first and then the changes. */
     public Builder streamingStartingStrategy(StreamingStartingStrategy strategy) {
       return set(STARTING_STRATEGY, strategy);

@@ -2,6 +2,8 @@ package io.icewake.sink.random;
 
 import io.icewake.sink.internal.work.PieceExecutor;
 import io.icewake.sink.internal.work.Workers;
+import io.icewake.source.internal.keys.KeyIndexes;
+import io.icewake.source.internal.plan.Homes;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -10,9 +12,13 @@ import java.util.concurrent.ConcurrentHashMap;
 final class ThreadWorkers implements Workers, AutoCloseable {
   private static final int THREADS = 3;
 
-  private final PieceExecutor executor = new PieceExecutor();
+  private final PieceExecutor executor;
   private final Set<CompletableFuture<byte[]>> started = ConcurrentHashMap.newKeySet();
   private volatile boolean repeating;
+
+  ThreadWorkers(KeyIndexes indexes) {
+    executor = new PieceExecutor(indexes);
+  }
 
   /** Whether to run each piece twice, as after the failure of a task. */
   void repeat(boolean value) {
@@ -20,12 +26,12 @@ final class ThreadWorkers implements Workers, AutoCloseable {
   }
 
   @Override
-  public int parallelism() {
-    return THREADS;
+  public Homes homes() {
+    return Homes.together(THREADS);
   }
 
   @Override
-  public CompletableFuture<byte[]> submit(byte[] work) {
+  public CompletableFuture<byte[]> submit(byte[] work, int home) {
     CompletableFuture<byte[]> first = executor.run(work);
     CompletableFuture<byte[]> last =
         repeating ? first.thenCompose(lost -> executor.run(work)) : first;

@@ -15,6 +15,7 @@ import io.icewake.source.internal.changelog.spec.ChangelogOptions;
 import io.icewake.source.internal.changelog.spec.ChangelogRequest;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
 import io.icewake.source.internal.changelog.spec.Range;
+import io.icewake.source.internal.keys.IndexSettings;
 import io.icewake.source.internal.plan.Pin;
 import io.icewake.source.internal.table.CatalogService;
 import java.io.IOException;
@@ -99,6 +100,12 @@ public final class ChangesCommand implements Callable<Integer> {
           "The number of readers. Default: one for each core and 512 MB of heap, up to 8.")
   int parallelism = defaultParallelism();
 
+  @Option(names = "--index-dir", paramLabel = "FOLDER", description = IndexSettings.FOLDER_HELP)
+  @Nullable String indexDir;
+
+  @Option(names = "--index-size", paramLabel = "SIZE", description = IndexSettings.SIZE_HELP)
+  @Nullable String indexSize;
+
   @Mixin ConfigFileFlag config;
 
   @Override
@@ -132,6 +139,7 @@ public final class ChangesCommand implements Callable<Integer> {
     ChangelogRequest request =
         lines.request(loader, options(stored == null), schema, follow || file != null);
     ChangelogSpec spec = ChangelogSpec.of(request, unused -> schema, shape -> 1, false);
+    ChangelogOptions.index(spec.options()).checkFolder("--index-dir");
     if (pin != null) {
       Pin.warning(table, "--pin").ifPresent(warning -> warn(warning.toString(), progress));
     }
@@ -242,6 +250,8 @@ public final class ChangesCommand implements Callable<Integer> {
             .put(ChangelogOptions.PIN, pin)
             .put(ChangelogOptions.PIN_MAX_AGE, pinMaxAge)
             .put(ChangelogOptions.READ_PARALLELISM, parallelism)
+            .put(ChangelogOptions.INDEX_DIR, indexDir)
+            .put(ChangelogOptions.INDEX_SIZE, indexSize)
             .put(ChangelogOptions.MAX_ALLOWED_PLANNING_FAILURES, follow ? null : 3);
     if (starting) {
       range.addStart(options);

@@ -66,7 +66,14 @@ public final class JobOptions {
 
   private static Options checked(Options all, List<Options> each) {
     for (OptionDef<?> option :
-        List.of(PARALLELISM, MAX_REQUESTS, MAX_BANDWIDTH, METRICS_PORT, METRICS_HOST)) {
+        List.of(
+            PARALLELISM,
+            MAX_REQUESTS,
+            MAX_BANDWIDTH,
+            ReplicaOptions.INDEX_DIR,
+            ReplicaOptions.INDEX_SIZE,
+            METRICS_PORT,
+            METRICS_HOST)) {
       List<?> values =
           each.stream().flatMap(options -> options.get(option).stream()).distinct().toList();
       if (values.size() > 1) {
@@ -91,6 +98,9 @@ public final class JobOptions {
       throw new Refusal(
           "Cannot use %s on a cluster: its own web interface and metric reporters show the job",
           all.isOn(WEB_UI) ? WEB_UI : METRICS_PORT);
+    }
+    if (Flink.isEmbedded() && !all.isOn(DRY_RUN)) {
+      ReplicaOptions.index(all).checkFolder(ReplicaOptions.INDEX_DIR);
     }
     return all;
   }

@@ -4,8 +4,12 @@ import io.icewake.serializers.internal.ChangeTask;
 import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.serializers.internal.TaskInput;
 import io.icewake.serializers.internal.TaskOutput;
+import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.source.internal.file.StoredFile;
+import io.icewake.source.internal.plan.Homes;
+import io.icewake.source.internal.plan.Splits;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
@@ -22,6 +26,24 @@ record FileJob(ChangeTask task, @Nullable String copy, List<DeleteFile> position
   private static final long KEY_COLUMN_BYTES = 16 << 20;
   private static final long POSITION_WRITER_BYTES = 1 << 20;
   private static final long BYTES_PER_KEY = 96;
+
+  /** Of a kept file only the keys are read, or nothing. */
+  private static final int KEPT_FILES_PER_COPY = 8;
+
+  /** Cuts jobs into pieces. */
+  static <J> List<List<J>> group(List<J> jobs, Function<J, ChangeTask> task, Homes homes) {
+    return homes.divide(
+        jobs,
+        task,
+        (own, workers) ->
+            Splits.group(own, job -> cost(task.apply(job)), WindowWork.PIECE_BYTES, workers));
+  }
+
+  private static long cost(ChangeTask task) {
+    return task instanceof DataChangeTask data && data.kind() == DataChangeTask.Kind.KEPT
+        ? task.length() / KEPT_FILES_PER_COPY
+        : task.length();
+  }
 
   static FileJob read(TaskInput in) {
     ChangeTask task = in.readTask();

@@ -32,6 +32,7 @@ import io.icewake.source.internal.base.Phrase;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.base.SharedCache;
 import io.icewake.source.internal.plan.FileChanges;
+import io.icewake.source.internal.plan.Homes;
 import io.icewake.source.internal.plan.PassThrough;
 import io.icewake.source.internal.plan.PlanOptions;
 import io.icewake.source.internal.plan.WindowPlan;
@@ -179,17 +180,17 @@ public final class FilesKind extends MarkedKind {
   }
 
   @Override
-  protected WindowWork work(WindowUpdate update, WindowPlan plan, int parallelism, Lease lease) {
+  protected WindowWork work(WindowUpdate update, WindowPlan plan, Homes homes, Lease lease) {
     Inventory inventory = INVENTORIES.get(id, Inventory::new);
     WindowWork work;
     if (update.pair().definition().inParts()) {
       PartsWindow parts = new PartsWindow(update, inventory, lease);
-      work = update.loads() ? parts.load(plan, parallelism) : parts.follow(plan, parallelism);
+      work = update.loads() ? parts.load(plan, homes) : parts.follow(plan, homes);
     } else {
       FilesWindow files =
           new FilesWindow(
               update.pair().source(), update.target(), update.pair().schema(), inventory, lease);
-      work = update.loads() ? files.load(plan, parallelism) : files.follow(plan, parallelism);
+      work = update.loads() ? files.load(plan, homes) : files.follow(plan, homes);
     }
     INVENTORIES.put(id, inventory);
     return work;

@@ -12,7 +12,7 @@ import io.icewake.sink.internal.work.Written;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.FileChanges;
-import io.icewake.source.internal.plan.Splits;
+import io.icewake.source.internal.plan.Homes;
 import io.icewake.source.internal.plan.WindowPlan;
 import io.icewake.source.internal.read.ReadSpec;
 import java.util.ArrayDeque;
@@ -61,7 +61,7 @@ final class FilesWindow {
   }
 
   /** Applies a difference to a target that equals the window's start. */
-  WindowWork follow(WindowPlan plan, int parallelism) {
+  WindowWork follow(WindowPlan plan, Homes homes) {
     if (!plan.removedDeletes().isEmpty()
         || plan.tasks().stream()
             .anyMatch(
@@ -93,13 +93,13 @@ final class FilesWindow {
         jobs.add(new FileJob(task, copy.location(), inventory.positionsOf(copy)));
       }
     }
-    return work(false, parallelism, Replacement.following(removedData, removedDeletes));
+    return work(false, homes, Replacement.following(removedData, removedDeletes));
   }
 
   /**
    * Makes the target equal to a whole snapshot, whatever it holds, and reuses the copies it has.
    */
-  WindowWork load(WindowPlan plan, int parallelism) {
+  WindowWork load(WindowPlan plan, Homes homes) {
     inventory.at(target, lease);
     boolean first = isFirstLoad(target);
     Map<String, Deque<String>> leftOver =
@@ -112,7 +112,7 @@ final class FilesWindow {
               .orElseGet(() -> leftOver.getOrDefault(origin(file), new ArrayDeque<>()).poll());
       jobs.add(new FileJob(task, candidate, List.of()));
     }
-    return work(first, parallelism, Replacement.loading(inventory));
+    return work(first, homes, Replacement.loading(inventory));
   }
 
   /** Before the first snapshot no file can belong to one, so expiry cannot be after any. */
@@ -120,8 +120,7 @@ final class FilesWindow {
     return !target.snapshots().iterator().hasNext();
   }
 
-  private WindowWork work(
-      boolean keepCopies, int parallelism, Function<Written, FileChanges> changes) {
+  private WindowWork work(boolean keepCopies, Homes homes, Function<Written, FileChanges> changes) {
     jobs.forEach(job -> refuseEncrypted(job.task()));
     FilesWriter writer =
         new FilesWriter(
@@ -129,13 +128,13 @@ final class FilesWindow {
             Map.copyOf(source.sortOrders()),
             keepCopies);
     List<WindowWork.Piece> pieces = new ArrayList<>();
-    for (List<FileJob> group :
-        Splits.group(jobs, job -> job.task().length(), WindowWork.PIECE_BYTES, parallelism)) {
+    for (List<FileJob> group : FileJob.group(jobs, FileJob::task, homes)) {
       pieces.add(
           new WindowWork.Piece(
               group.stream().mapToLong(FileJob::bytes).sum(),
               PieceMemory.forCopies(
                   group.stream().mapToLong(job -> job.heapBytes() + job.task().length()).sum()),
+              homes.of(List.of(group.get(0).task())),
               out -> out.writeList(group, job -> job.write(out))));
     }
     return new WindowWork(

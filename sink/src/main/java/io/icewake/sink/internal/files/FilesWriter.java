@@ -36,7 +36,8 @@ record FilesWriter(ReadSpec source, Map<Integer, SortOrder> sortOrders, boolean 
             jobs,
             jobs.get(0).task().location(),
             FileJob::heapBytes,
-            job -> run(job, new ChangeReader(sourceStore, source), copier, target))
+            job ->
+                run(job, new ChangeReader(sourceStore, source, target.indexes()), copier, target))
         .forEach(copy -> copy.ifPresent(target::add));
   }
 

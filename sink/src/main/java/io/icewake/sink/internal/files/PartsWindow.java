@@ -12,7 +12,7 @@ import io.icewake.sink.internal.work.Written;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.plan.FileChanges;
-import io.icewake.source.internal.plan.Splits;
+import io.icewake.source.internal.plan.Homes;
 import io.icewake.source.internal.plan.WindowPlan;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -47,7 +47,7 @@ final class PartsWindow {
   }
 
   /** Applies a difference to a target that equals the window's start. */
-  WindowWork follow(WindowPlan plan, int parallelism) {
+  WindowWork follow(WindowPlan plan, Homes homes) {
     if (!plan.insertsOnly()) {
       inventory.at(target, lease);
     }
@@ -77,11 +77,11 @@ final class PartsWindow {
                     .toList()));
       }
     }
-    return work(parallelism, Replacement.following(removedData, removedDeletes));
+    return work(homes, Replacement.following(removedData, removedDeletes));
   }
 
   /** Makes the target equal to a whole snapshot, and reuses the parts that it would write again. */
-  WindowWork load(WindowPlan plan, int parallelism) {
+  WindowWork load(WindowPlan plan, Homes homes) {
     inventory.at(target, lease);
     for (ChangeTask each : plan.tasks()) {
       DataChangeTask task = (DataChangeTask) each;
@@ -96,13 +96,12 @@ final class PartsWindow {
                   ? group.stream().map(part -> new PartsJob.Part(part, List.of())).toList()
                   : List.of()));
     }
-    return work(parallelism, Replacement.loading(inventory));
+    return work(homes, Replacement.loading(inventory));
   }
 
-  private WindowWork work(int parallelism, Function<Written, FileChanges> changes) {
+  private WindowWork work(Homes homes, Function<Written, FileChanges> changes) {
     List<WindowWork.Piece> pieces = new ArrayList<>();
-    for (List<PartsJob> group :
-        Splits.group(jobs, job -> job.task().length(), WindowWork.PIECE_BYTES, parallelism)) {
+    for (List<PartsJob> group : FileJob.group(jobs, PartsJob::task, homes)) {
       List<DataChangeTask> added =
           group.stream().filter(PartsJob::isAdded).map(PartsJob::task).toList();
       pieces.add(
@@ -112,6 +111,7 @@ final class PartsWindow {
                   PieceMemory.forRows(added).reading(),
                   PieceMemory.forCopies(group.stream().mapToLong(PartsJob::heapBytes).sum())
                       .writing()),
+              homes.of(List.of(group.get(0).task())),
               out -> out.writeList(group, job -> job.write(out))));
     }
     return new WindowWork(

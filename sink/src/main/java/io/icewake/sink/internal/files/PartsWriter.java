@@ -69,7 +69,7 @@ record PartsWriter(ShapedRead rows, RowShaper partitionColumns, String recipe)
             jobs,
             jobs.get(0).task().location(),
             PartsJob::heapBytes,
-            job -> run(job, new ChangeReader(sourceStore, rows.spec()), target))
+            job -> run(job, new ChangeReader(sourceStore, rows.spec(), target.indexes()), target))
         .forEach(parts -> parts.forEach(target::add));
   }
 

@@ -3,6 +3,7 @@ package io.icewake.sink.internal.flink;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.apache.flink.api.connector.source.SourceEvent;
 
@@ -22,6 +23,9 @@ final class Messages {
   /** A piece of the bytes of one attempt's work or answer. Flink keeps the pieces in order. */
   @SuppressWarnings("ArrayRecordComponent")
   record Part(long attempt, Kind kind, byte[] bytes, boolean last) implements SourceEvent {}
+
+  /** A reader says in which process it has started. */
+  record Arrived(UUID process) implements SourceEvent {}
 
   /** Lets a reader count a commit in Flink's standard metrics. */
   record Committed(long targetSnapshotId, long rows, long bytes, long sourceTimeMillis)

@@ -15,6 +15,7 @@ import io.icewake.sink.internal.work.WorkQueue.Work;
 import io.icewake.sink.internal.work.WorkerPool;
 import io.icewake.sink.internal.work.Workers;
 import io.icewake.source.internal.base.Hold;
+import io.icewake.source.internal.plan.Homes;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.Comparator;
@@ -23,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -47,6 +50,7 @@ final class ReplicaEnumerator implements SplitEnumerator<SourceSplit, NoState>, 
   private final Map<Long, Attempt> running = new HashMap<>();
   private final TableScheduler scheduler;
   private final Hold limits;
+  private final Map<Integer, UUID> processes = new ConcurrentHashMap<>();
   private long attempts;
   private boolean finished;
 
@@ -79,7 +83,7 @@ final class ReplicaEnumerator implements SplitEnumerator<SourceSplit, NoState>, 
 
   @Override
   public Workers newLane() {
-    return queue.newLane(context::currentParallelism, () -> coordinate(this::assign));
+    return queue.newLane(this::homes, () -> coordinate(this::assign));
   }
 
   @Override
@@ -103,6 +107,10 @@ final class ReplicaEnumerator implements SplitEnumerator<SourceSplit, NoState>, 
 
   @Override
   public void handleSourceEvent(int reader, SourceEvent event) {
+    if (event instanceof Messages.Arrived arrived) {
+      processes.put(reader, arrived.process());
+      assign();
+    }
     if (!(event instanceof Part part)) {
       return;
     }
@@ -122,6 +130,7 @@ final class ReplicaEnumerator implements SplitEnumerator<SourceSplit, NoState>, 
   /** Flink's only word that a reader has failed. */
   @Override
   public void addSplitsBack(List<SourceSplit> none, int reader) {
+    processes.remove(reader);
     List<Attempt> lost = attemptsOf(reader).toList();
     running.values().removeAll(lost);
     for (Attempt attempt : lost) {
@@ -151,9 +160,12 @@ final class ReplicaEnumerator implements SplitEnumerator<SourceSplit, NoState>, 
 
   /** A reader is free from its start, and again once it has answered. */
   private void assign() {
+    Homes homes = homes();
     for (int reader : context.registeredReaders().keySet()) {
       if (attemptsOf(reader).allMatch(Attempt::guest)) {
-        queue.next().ifPresent(work -> send(work, reader, false));
+        queue
+            .next(work -> homes.allows(reader, work.home()))
+            .ifPresent(work -> send(work, reader, false));
       }
     }
   }
@@ -161,11 +173,19 @@ final class ReplicaEnumerator implements SplitEnumerator<SourceSplit, NoState>, 
   private void admitGuests() {
     Set<Integer> readers = context.registeredReaders().keySet();
     for (Work guest : readers.isEmpty() ? List.<Work>of() : queue.guests(readers.size())) {
+      Homes homes = homes();
+      Comparator<Integer> atHome =
+          Comparator.comparing(reader -> !homes.allows(reader, guest.home()));
       send(
           guest,
-          Collections.min(readers, Comparator.comparingLong(reader -> attemptsOf(reader).count())),
+          Collections.min(readers, atHome.thenComparingLong(reader -> attemptsOf(reader).count())),
           true);
     }
+  }
+
+  /** For any thread. */
+  private Homes homes() {
+    return new Homes(context.currentParallelism(), processes);
   }
 
   private Stream<Attempt> attemptsOf(int reader) {

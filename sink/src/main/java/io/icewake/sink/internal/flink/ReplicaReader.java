@@ -4,9 +4,12 @@ import io.icewake.sink.internal.flink.Messages.Assembler;
 import io.icewake.sink.internal.flink.Messages.Committed;
 import io.icewake.sink.internal.flink.Messages.Kind;
 import io.icewake.sink.internal.flink.Messages.Part;
+import io.icewake.sink.internal.schedule.IndexMeters;
 import io.icewake.sink.internal.work.Futures;
 import io.icewake.sink.internal.work.PieceExecutor;
 import io.icewake.source.internal.base.Hold;
+import io.icewake.source.internal.changelog.reader.IndexMetrics;
+import io.icewake.source.internal.keys.KeyIndexes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -34,20 +37,28 @@ final class ReplicaReader implements SourceReader<Long, SourceSplit> {
 
   private final SourceReaderContext context;
   private final Hold limits;
-  private final PieceExecutor executor = new PieceExecutor();
+  private final PieceExecutor executor;
+  private final KeyIndexes indexes;
+  private final Hold meters;
   private final Assembler work = new Assembler();
   private final BlockingQueue<Consumer<ReaderOutput<Long>>> mail = new LinkedBlockingQueue<>();
   private CompletableFuture<Void> available = new CompletableFuture<>();
   private int running;
   private boolean finished;
 
-  ReplicaReader(SourceReaderContext context, Hold limits) {
+  ReplicaReader(SourceReaderContext context, Hold limits, KeyIndexes indexes) {
+    this.indexes = indexes;
+    this.executor = new PieceExecutor(indexes);
+    this.meters = IndexMeters.register(indexes);
     this.limits = limits;
     this.context = context;
   }
 
   @Override
-  public void start() {}
+  public void start() {
+    IndexMetrics.register(indexes, context.metricGroup());
+    context.sendSourceEventToCoordinator(new Messages.Arrived(KeyIndexes.PROCESS));
+  }
 
   @Override
   public void handleSourceEvents(SourceEvent event) {
@@ -96,6 +107,7 @@ final class ReplicaReader implements SourceReader<Long, SourceSplit> {
   @Override
   public void close() {
     executor.close();
+    meters.close();
     limits.close();
   }
 

@@ -2,6 +2,7 @@ package io.icewake.sink.internal.flink;
 
 import io.icewake.sink.internal.schedule.JobLimits;
 import io.icewake.sink.internal.schedule.ReplicationSpec;
+import io.icewake.source.internal.keys.KeyIndexes;
 import java.util.List;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
@@ -24,7 +25,10 @@ record ReplicaSource(List<ReplicationSpec> specs, ListenerHandle listener)
 
   @Override
   public SourceReader<Long, SourceSplit> createReader(SourceReaderContext context) {
-    return new ReplicaReader(context, JobLimits.forWorker(specs, context.currentParallelism()));
+    return new ReplicaReader(
+        context,
+        JobLimits.forWorker(specs, context.currentParallelism()),
+        KeyIndexes.open(JobLimits.index(specs)));
   }
 
   @Override

@@ -10,6 +10,7 @@ import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Phrase;
 import io.icewake.source.internal.plan.FileChanges;
+import io.icewake.source.internal.plan.Homes;
 import io.icewake.source.internal.plan.PlanOptions;
 import io.icewake.source.internal.plan.Snapshots;
 import io.icewake.source.internal.plan.WindowPlan;
@@ -142,7 +143,7 @@ public abstract class MarkedKind implements TargetKind {
   protected abstract PlanOptions planOptions(MarkedPair pair);
 
   protected abstract WindowWork work(
-      WindowUpdate update, WindowPlan plan, int parallelism, Lease lease);
+      WindowUpdate update, WindowPlan plan, Homes homes, Lease lease);
 
   protected Optional<Upkeep> upkeep(Table target, Options options) {
     return Optional.empty();

@@ -6,6 +6,7 @@ import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.base.NoRoom;
 import io.icewake.source.internal.plan.FileChanges;
+import io.icewake.source.internal.plan.Homes;
 import java.util.Optional;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
@@ -23,9 +24,9 @@ public interface Update {
   /**
    * Plans the work, and charges the plan to the lease. It may be called again after {@link NoRoom}.
    *
-   * @param parallelism how many pieces can run at once
+   * @param homes the workers that its pieces are cut for
    */
-  WindowWork work(int parallelism, Lease lease);
+  WindowWork work(Homes homes, Lease lease);
 
   /** Where finished pieces are to be recorded, if they are to outlast a failure. */
   default Optional<Receipts> receipts(int parallelism) {

@@ -13,6 +13,7 @@ import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.base.Phrase;
 import io.icewake.source.internal.plan.FileChanges;
+import io.icewake.source.internal.plan.Homes;
 import io.icewake.source.internal.plan.Specs;
 import io.icewake.source.internal.plan.Window;
 import io.icewake.source.internal.plan.WindowPlan;
@@ -107,7 +108,7 @@ public final class WindowUpdate implements Advance, StagedUpdate {
         List<ChangeTask> tasks = plan(lease).tasks();
         return new Size(tasks.size(), tasks.stream().mapToLong(ChangeTask::length).sum());
       }
-      WindowWork work = work(1, lease);
+      WindowWork work = work(Homes.together(1), lease);
       return new Size(work.files(), work.bytes());
     }
   }
@@ -123,11 +124,11 @@ public final class WindowUpdate implements Advance, StagedUpdate {
   }
 
   @Override
-  public WindowWork work(int parallelism, Lease lease) {
+  public WindowWork work(Homes homes, Lease lease) {
     return kind.work(
         this,
         plan(lease),
-        progress == null ? parallelism : progress.parallelism(parallelism),
+        progress == null ? homes : Homes.together(progress.parallelism(homes.workers())),
         lease);
   }
 

@@ -20,6 +20,7 @@ import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.base.Phrase;
 import io.icewake.source.internal.file.ReadFailure;
 import io.icewake.source.internal.plan.FileChanges;
+import io.icewake.source.internal.plan.Homes;
 import io.icewake.source.internal.plan.Splits;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -120,7 +121,7 @@ final class MirrorAdvance implements Advance {
   }
 
   @Override
-  public WindowWork work(int parallelism, Lease lease) {
+  public WindowWork work(Homes homes, Lease lease) {
     missing = plan(lease, checksEveryFile());
     if (replay.isPresent()) {
       new ReplayLimits(wanted).checkSpecs(target().name(), missing.manifests());
@@ -128,7 +129,7 @@ final class MirrorAdvance implements Advance {
     List<MirrorJob> jobs = List.copyOf(missing.jobs().values());
     List<WindowWork.Piece> pieces = new ArrayList<>();
     for (List<MirrorJob> group :
-        Splits.group(jobs, MirrorJob::length, WindowWork.PIECE_BYTES, parallelism)) {
+        Splits.group(jobs, MirrorJob::length, WindowWork.PIECE_BYTES, homes.workers())) {
       pieces.add(
           new WindowWork.Piece(
               group.stream().mapToLong(MirrorJob::length).sum(),

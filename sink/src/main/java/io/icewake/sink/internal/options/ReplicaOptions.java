@@ -9,6 +9,7 @@ import io.icewake.source.internal.base.OptionType;
 import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Rates;
 import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.keys.IndexSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -226,6 +227,19 @@ public final class ReplicaOptions {
                   "The most that the whole job reads, and the most that it writes, as in 50MB/s.")
               .method("maxBandwidth"));
 
+  public static final OptionDef<String> INDEX_DIR =
+      add(
+          OptionDef.of(
+                  "index-dir",
+                  OptionType.of("FOLDER", IndexSettings::parseFolder),
+                  IndexSettings.FOLDER_HELP)
+              .method("indexDir"));
+  public static final OptionDef<Long> INDEX_SIZE =
+      add(
+          OptionDef.of(
+                  "index-size", OptionType.of("SIZE", Rates::parseSize), IndexSettings.SIZE_HELP)
+              .method("indexSize"));
+
   /** What files mode does with the source's equality deletes. */
   public enum EqualityDeleteHandling {
     KEEP,
@@ -248,6 +262,11 @@ public final class ReplicaOptions {
     return options.get(STALL_TIMEOUT).orElse(DEFAULT_STALL_TIMEOUT);
   }
 
+  public static IndexSettings index(Options options) {
+    return new IndexSettings(
+        options.get(INDEX_DIR).orElse(null), options.get(INDEX_SIZE).orElse(null));
+  }
+
   /** Refuses the values that are wrong whatever the tables. */
   public static Options checked(Options options) {
     if (options.get(INTERVAL).orElse(DEFAULT_INTERVAL).toMillis() < 1) {
@@ -264,6 +283,9 @@ public final class ReplicaOptions {
       throw new Refusal(
           "Cannot go that slowly: %s must be 1KB/s or more. For no limit, leave it out",
           MAX_BANDWIDTH);
+    }
+    if (options.get(INDEX_SIZE).orElse(0L) < 0) {
+      throw new Refusal("Cannot use a negative %s: give the bytes, or 0 for no index", INDEX_SIZE);
     }
     if (!options.isOn(NO_COMPACT)
         && (options.get(COMPACT_COMMITS).orElse(1) < 1

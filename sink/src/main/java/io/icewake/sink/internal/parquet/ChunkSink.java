@@ -2,12 +2,11 @@ package io.icewake.sink.internal.parquet;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.BufferedOutputStream;
+import io.icewake.source.internal.file.OutputStreamAdapter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import org.apache.commons.io.output.CountingOutputStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileFormat;
@@ -18,12 +17,10 @@ import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ColumnWriter;
-import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
-import org.apache.parquet.io.DelegatingPositionOutputStream;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
@@ -31,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A new Parquet file, which is written a column chunk at a time. */
 public final class ChunkSink implements Closeable {
-  private static final int BUFFER_BYTES = 64 << 10;
 
   private final OutputFile file;
   private @Nullable PositionOutputStream stream;
@@ -77,16 +73,7 @@ public final class ChunkSink implements Closeable {
   void startRowGroup(MessageType schema, long rows) throws IOException {
     if (writer == null) {
       stream = file.create();
-      writer =
-          new ParquetFileWriter(
-              new Output(stream),
-              schema,
-              ParquetFileWriter.Mode.CREATE,
-              0,
-              0,
-              null,
-              ParquetProperties.builder().build());
-      writer.start();
+      writer = new OutputStreamAdapter(stream).start(schema);
     }
     writer.startBlock(rows);
   }
@@ -155,35 +142,5 @@ public final class ChunkSink implements Closeable {
         : field
             .asGroupType()
             .withNewFields(branch(field.asGroupType(), path.subList(1, path.size())));
-  }
-
-  private record Output(PositionOutputStream stream) implements org.apache.parquet.io.OutputFile {
-    @Override
-    public DelegatingPositionOutputStream create(long blockSize) {
-      // Parquet writes its headers and footer a byte at a time.
-      CountingOutputStream counted =
-          new CountingOutputStream(new BufferedOutputStream(stream, BUFFER_BYTES));
-      return new DelegatingPositionOutputStream(counted) {
-        @Override
-        public long getPos() {
-          return counted.getByteCount();
-        }
-      };
-    }
-
-    @Override
-    public DelegatingPositionOutputStream createOrOverwrite(long blockSize) {
-      return create(blockSize);
-    }
-
-    @Override
-    public boolean supportsBlockSize() {
-      return false;
-    }
-
-    @Override
-    public long defaultBlockSize() {
-      return 0;
-    }
   }
 }

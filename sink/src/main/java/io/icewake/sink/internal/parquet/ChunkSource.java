@@ -2,6 +2,8 @@ package io.icewake.sink.internal.parquet;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.icewake.source.internal.file.ColumnValues;
+import io.icewake.source.internal.file.InputStreamAdapter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -9,28 +11,21 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.io.InputFile;
-import org.apache.parquet.ParquetReadOptions;
-import org.apache.parquet.VersionParser;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
-import org.apache.parquet.column.impl.ColumnReaderImpl;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
-import org.apache.parquet.conf.HadoopParquetConfiguration;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.internal.column.columnindex.ColumnIndex;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
-import org.apache.parquet.io.api.PrimitiveConverter;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
 /** An open Parquet file, whose column chunks can be decoded or taken as they are. */
 public final class ChunkSource implements Closeable {
-  private static final PrimitiveConverter UNUSED = new PrimitiveConverter() {};
 
   private final InputStreamAdapter stream;
   private final ParquetFileReader reader;
@@ -44,17 +39,8 @@ public final class ChunkSource implements Closeable {
       @Nullable BloomFilter bloomFilter) {}
 
   public ChunkSource(InputFile file) throws IOException {
-    ParquetReadOptions options =
-        ParquetReadOptions.builder(new HadoopParquetConfiguration(new Configuration(false)))
-            .usePageChecksumVerification(true)
-            .build();
     this.stream = new InputStreamAdapter(file.newStream());
-    try {
-      this.reader = new ParquetFileReader(stream.asFile(file), options);
-    } catch (IOException | RuntimeException e) {
-      stream.close();
-      throw e;
-    }
+    this.reader = stream.open(file);
     this.schema = reader.getFileMetaData().getSchema();
   }
 
@@ -109,21 +95,11 @@ public final class ChunkSource implements Closeable {
   /** Fetches one chunk, and decodes it a page at a time. */
   ColumnReader values(int group, ColumnDescriptor column) throws IOException {
     reader.setRequestedSchema(List.of(column));
-    return new ColumnReaderImpl(
-        column, reader.readRowGroup(group).getPageReader(column), UNUSED, writerVersion());
+    return ColumnValues.reader(reader, reader.readRowGroup(group), column);
   }
 
   @Override
   public void close() throws IOException {
     reader.close();
-  }
-
-  /** The decoders make up for the faults of some old writers. */
-  private VersionParser.@Nullable ParsedVersion writerVersion() {
-    try {
-      return VersionParser.parse(String.valueOf(reader.getFileMetaData().getCreatedBy()));
-    } catch (VersionParser.VersionParseException unknown) {
-      return null;
-    }
   }
 }

@@ -3,6 +3,7 @@ package io.icewake.sink.internal.parquet;
 import static java.util.Objects.requireNonNull;
 
 import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.file.ColumnValues;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -158,7 +159,7 @@ public final class RowSplitter implements AutoCloseable {
     }
 
     private void deal(
-        ColumnReader from, long values, ValueMover mover, ChunkSink.Encoder[] encoders)
+        ColumnReader from, long values, ColumnValues.Mover mover, ChunkSink.Encoder[] encoders)
         throws IOException {
       int present = from.getDescriptor().getMaxDefinitionLevel();
       long left = values;

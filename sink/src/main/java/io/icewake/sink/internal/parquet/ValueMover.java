@@ -1,21 +1,21 @@
 package io.icewake.sink.internal.parquet;
 
 import io.icewake.sink.internal.shape.Hasher;
+import io.icewake.source.internal.file.ColumnValues;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.function.Function;
 import org.apache.iceberg.util.UUIDUtil;
 import org.apache.parquet.column.ColumnReader;
-import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
 
-/** Passes the value at which a column's reader stands to a writer. */
-interface ValueMover {
-  void move(ColumnReader from, ColumnWriter to, int repetition, int definition);
+/** Moves the values of a column that may be hashed on the way. */
+final class ValueMover {
+  private ValueMover() {}
 
-  static ValueMover of(ColumnMap.Leaf leaf) {
+  static ColumnValues.Mover of(ColumnMap.Leaf leaf) {
     PrimitiveType type = leaf.from().getPrimitiveType();
     Hasher hasher = leaf.hash();
     if (hasher != null) {
@@ -24,17 +24,7 @@ interface ValueMover {
       return (from, to, r, d) ->
           to.write(Binary.fromConstantByteArray(hasher.hash(value.apply(from))), r, d);
     }
-    return switch (type.getPrimitiveTypeName()) {
-      case BOOLEAN -> (from, to, r, d) -> to.write(from.getBoolean(), r, d);
-      case INT32 -> (from, to, r, d) -> to.write(from.getInteger(), r, d);
-      case INT64 -> (from, to, r, d) -> to.write(from.getLong(), r, d);
-      case FLOAT -> (from, to, r, d) -> to.write(from.getFloat(), r, d);
-      case DOUBLE -> (from, to, r, d) -> to.write(from.getDouble(), r, d);
-      // A copy, or each bound in the page index would keep its whole page in the heap.
-      case BINARY, FIXED_LEN_BYTE_ARRAY, INT96 ->
-          (from, to, r, d) ->
-              to.write(Binary.fromConstantByteArray(from.getBinary().getBytes()), r, d);
-    };
+    return ColumnValues.mover(type);
   }
 
   /** Reads values in Iceberg's internal form. */

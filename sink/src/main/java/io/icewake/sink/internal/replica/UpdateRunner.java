@@ -13,6 +13,7 @@ import io.icewake.source.internal.base.Hold;
 import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.base.NoRoom;
+import io.icewake.source.internal.plan.Homes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -85,7 +86,7 @@ final class UpdateRunner implements AutoCloseable {
               Hold memory = untilClosed(Hold.all(List.of(lease::close, results::close)));
               return ask(
                       "planning a commit of",
-                      () -> plan(update, targetStore, workers.parallelism(), lease))
+                      () -> plan(update, targetStore, workers.homes(), lease))
                   .thenCompose(shipment -> dispatch(shipment, workers, progress, results, memory))
                   .whenComplete(
                       (work, failure) -> {
@@ -105,12 +106,11 @@ final class UpdateRunner implements AutoCloseable {
             });
   }
 
-  private Dispatcher.Shipment plan(
-      Update update, FileIO targetStore, int parallelism, Lease lease) {
-    WindowWork work = update.work(parallelism, lease);
+  private Dispatcher.Shipment plan(Update update, FileIO targetStore, Homes homes, Lease lease) {
+    WindowWork work = update.work(homes, lease);
     lease.trim();
     Optional<Receipts> receipts =
-        work.pieces().size() > 1 ? update.receipts(parallelism) : Optional.empty();
+        work.pieces().size() > 1 ? update.receipts(homes.workers()) : Optional.empty();
     return new Dispatcher.Shipment(
         table, work, update.input(), targetStore, update.layout(), receipts, stallTimeout);
   }

@@ -8,6 +8,7 @@ import io.icewake.sink.internal.table.TableHandle;
 import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.plan.FileChanges;
+import io.icewake.source.internal.plan.Homes;
 import io.icewake.source.internal.plan.Window;
 import io.icewake.source.internal.plan.WindowPlanner;
 import java.util.Map;
@@ -68,10 +69,10 @@ final class Compaction implements Upkeep {
   }
 
   @Override
-  public WindowWork work(int parallelism, Lease lease) {
+  public WindowWork work(Homes homes, Lease lease) {
     CompactionPlan planned = new CompactionPlan(table, sparesAFile, lease);
     plan = planned;
-    return planned.work(parallelism);
+    return planned.work(homes.workers());
   }
 
   @Override

@@ -20,6 +20,7 @@ import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.base.OptionDef;
 import io.icewake.source.internal.base.Options;
+import io.icewake.source.internal.plan.Homes;
 import io.icewake.source.internal.plan.KeyScope;
 import io.icewake.source.internal.plan.PassThrough;
 import io.icewake.source.internal.plan.PlanOptions;
@@ -100,12 +101,12 @@ public final class RowsKind extends MarkedKind {
   }
 
   @Override
-  protected WindowWork work(WindowUpdate update, WindowPlan plan, int parallelism, Lease lease) {
+  protected WindowWork work(WindowUpdate update, WindowPlan plan, Homes homes, Lease lease) {
     MarkedPair pair = update.pair();
     RowsWindow rows =
         new RowsWindow(
             pair.source(), update.target(), update.layout(), pair.schema(), pair.definition());
-    return update.loads() ? rows.load(plan, parallelism, lease) : rows.follow(plan, parallelism);
+    return update.loads() ? rows.load(plan, homes, lease) : rows.follow(plan, homes);
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.icewake.sink.internal.work.PieceMemory;
 import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.plan.FileChanges;
+import io.icewake.source.internal.plan.Homes;
 import io.icewake.source.internal.plan.KeyScope;
 import io.icewake.source.internal.plan.Specs;
 import io.icewake.source.internal.plan.Splits;
@@ -72,26 +73,27 @@ final class RowsWindow {
   }
 
   /** Applies a difference to a target that equals the window's start. */
-  WindowWork follow(WindowPlan plan, int parallelism) {
-    return work(plan, parallelism, FileChanges.NONE);
+  WindowWork follow(WindowPlan plan, Homes homes) {
+    return work(plan, homes, FileChanges.NONE);
   }
 
   /** Replaces whatever the target holds with a whole snapshot. */
-  WindowWork load(WindowPlan plan, int parallelism, Lease lease) {
+  WindowWork load(WindowPlan plan, Homes homes, Lease lease) {
     return work(
         plan,
-        parallelism,
+        homes,
         new WindowPlanner().files(target, new Window(target.currentSnapshot(), null), lease));
   }
 
-  private WindowWork work(WindowPlan plan, int parallelism, FileChanges removed) {
+  private WindowWork work(WindowPlan plan, Homes homes, FileChanges removed) {
     List<WindowWork.Piece> pieces =
-        Splits.pack(plan.tasks(), WindowWork.PIECE_BYTES, parallelism).stream()
+        Splits.pack(plan.tasks(), WindowWork.PIECE_BYTES, homes).stream()
             .map(
                 tasks ->
                     new WindowWork.Piece(
                         tasks.stream().mapToLong(ChangeTask::length).sum(),
                         PieceMemory.forRows(tasks),
+                        homes.of(tasks),
                         out -> out.writeTasks(tasks)))
             .toList();
     return new WindowWork(

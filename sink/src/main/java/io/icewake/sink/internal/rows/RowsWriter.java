@@ -53,7 +53,8 @@ record RowsWriter(
         RowForm.suiting(rows), rows.spec(), data, twins, inserted, Destination.of(target));
     DeleteWriter deletes = new DeleteWriter(Destination.of(target), deleteSchema, keyIds);
     ChangeReader reader =
-        new ChangeReader(source, OrcLimits.reading(oldRows.spec(), deletes.format()));
+        new ChangeReader(
+            source, OrcLimits.reading(oldRows.spec(), deletes.format()), target.indexes());
     inserted.rest();
     reader.expect(
         Stream.concat(

@@ -3,8 +3,10 @@ package io.icewake.sink.internal.schedule;
 import static io.icewake.sink.internal.options.ReplicaOptions.MAX_BANDWIDTH;
 import static io.icewake.sink.internal.options.ReplicaOptions.MAX_REQUESTS;
 
+import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.source.internal.base.Hold;
 import io.icewake.source.internal.base.Options;
+import io.icewake.source.internal.keys.IndexSettings;
 import io.icewake.source.internal.store.Limits;
 import java.util.List;
 
@@ -30,6 +32,15 @@ public final class JobLimits {
                     all.get(MAX_REQUESTS).orElse(0),
                     all.get(MAX_BANDWIDTH).orElse(0L)))
         .orElse(Limits.NONE);
+  }
+
+  /** Likewise. */
+  public static IndexSettings index(List<ReplicationSpec> specs) {
+    return specs.stream()
+        .map(ReplicationSpec::options)
+        .reduce(Options::over)
+        .map(ReplicaOptions::index)
+        .orElseThrow();
   }
 
   public static Hold forPlanner(List<ReplicationSpec> specs) {

@@ -1,6 +1,8 @@
 package io.icewake.sink.internal.schedule;
 
 import io.icewake.sink.internal.work.LocalWorkers;
+import io.icewake.source.internal.base.Hold;
+import io.icewake.source.internal.keys.KeyIndexes;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -9,11 +11,14 @@ public final class LocalJob implements AutoCloseable {
   private final LocalWorkers workers;
   private final TableScheduler scheduler;
   private final CompletableFuture<Void> end;
+  private final Hold meters;
   private boolean closed;
 
   /** Starts the job. */
   public LocalJob(List<ReplicationSpec> specs, int parallelism, JobListener listener) {
-    workers = new LocalWorkers(parallelism);
+    KeyIndexes indexes = KeyIndexes.open(JobLimits.index(specs));
+    meters = IndexMeters.register(indexes);
+    workers = new LocalWorkers(parallelism, indexes);
     scheduler =
         new TableScheduler(specs, new JobContext(workers, tables -> MeterExport.NONE, listener));
     end = scheduler.start();
@@ -30,6 +35,7 @@ public final class LocalJob implements AutoCloseable {
       closed = true;
       scheduler.stop();
       workers.close();
+      meters.close();
       scheduler.awaitStop();
       end.cancel(false);
     }

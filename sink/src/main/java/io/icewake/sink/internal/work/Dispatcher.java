@@ -92,7 +92,7 @@ public final class Dispatcher {
         while (failure == null
             && !result.isDone()
             && waiting.hasNext()
-            && running.size() < 2 * workers.parallelism()) {
+            && running.size() < 2 * workers.homes().workers()) {
           send(waiting.next());
         }
       } catch (RuntimeException | Error e) {
@@ -126,7 +126,8 @@ public final class Dispatcher {
                     content,
                     piece.memory(),
                     shipment.stallTimeout(),
-                    receipt.orElse(null))));
+                    receipt.orElse(null))),
+            piece.home());
     running.put(piece, answer);
     Futures.always(answer, () -> onThread(() -> proceed(() -> receive(piece, answer))));
   }

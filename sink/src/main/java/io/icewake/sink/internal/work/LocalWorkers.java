@@ -2,6 +2,8 @@ package io.icewake.sink.internal.work;
 
 import io.icewake.sink.internal.work.WorkQueue.Work;
 import io.icewake.source.internal.base.Threads;
+import io.icewake.source.internal.keys.KeyIndexes;
+import io.icewake.source.internal.plan.Homes;
 import java.util.Optional;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
@@ -10,11 +12,17 @@ import java.util.concurrent.TimeUnit;
 public final class LocalWorkers implements WorkerPool, AutoCloseable {
   private final int parallelism;
   private final WorkQueue queue = new WorkQueue();
-  private final PieceExecutor executor = new PieceExecutor();
+  private final PieceExecutor executor;
   private final ScheduledFuture<?> guests;
   private int busy;
 
   public LocalWorkers(int parallelism) {
+    this(parallelism, KeyIndexes.NONE);
+  }
+
+  /** It closes the indexes with itself. */
+  public LocalWorkers(int parallelism, KeyIndexes indexes) {
+    this.executor = new PieceExecutor(indexes);
     this.parallelism = parallelism;
     long millis = WorkQueue.GUEST_INTERVAL.toMillis();
     this.guests =
@@ -24,7 +32,7 @@ public final class LocalWorkers implements WorkerPool, AutoCloseable {
 
   @Override
   public Workers newLane() {
-    return queue.newLane(() -> parallelism, this::assign);
+    return queue.newLane(() -> Homes.together(parallelism), this::assign);
   }
 
   @Override
@@ -38,7 +46,7 @@ public final class LocalWorkers implements WorkerPool, AutoCloseable {
 
   private synchronized void assign() {
     while (busy < parallelism) {
-      Optional<Work> next = queue.next();
+      Optional<Work> next = queue.next(work -> true);
       if (next.isEmpty()) {
         return;
       }

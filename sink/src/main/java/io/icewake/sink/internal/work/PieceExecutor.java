@@ -7,6 +7,7 @@ import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.base.SharedResources;
 import io.icewake.source.internal.base.Threads;
+import io.icewake.source.internal.keys.KeyIndexes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -29,6 +30,13 @@ public final class PieceExecutor implements AutoCloseable {
   private final ExecutorService threads =
       Executors.newCachedThreadPool(Threads.named("icewake-worker"));
 
+  private final KeyIndexes indexes;
+
+  /** It closes the indexes with itself. */
+  public PieceExecutor(KeyIndexes indexes) {
+    this.indexes = indexes;
+  }
+
   public CompletableFuture<byte[]> run(byte[] work) {
     return CompletableFuture.supplyAsync(() -> Envelope.deserialize(work, Parcel.class), threads)
         .thenCompose(
@@ -49,6 +57,7 @@ public final class PieceExecutor implements AutoCloseable {
       Thread.currentThread().interrupt();
     }
     stores.closeIdle();
+    indexes.close();
   }
 
   private CompletableFuture<byte[]> run(Parcel parcel, Lease lease) {
@@ -83,7 +92,8 @@ public final class PieceExecutor implements AutoCloseable {
 
   private Written write(Envelope envelope, byte[] content, FileIO target, long memoryBytes) {
     TargetFiles files =
-        new TargetFiles(TableMetadataParser.fromJson(envelope.layoutJson()), target, memoryBytes);
+        new TargetFiles(
+            TableMetadataParser.fromJson(envelope.layoutJson()), target, memoryBytes, indexes);
     try {
       return TaskInput.fromBytes(
           content,

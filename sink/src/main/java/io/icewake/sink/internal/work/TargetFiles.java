@@ -1,6 +1,7 @@
 package io.icewake.sink.internal.work;
 
 import io.icewake.sink.internal.commit.OwnNames;
+import io.icewake.source.internal.keys.KeyIndexes;
 import java.util.function.Consumer;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
@@ -22,8 +23,10 @@ public final class TargetFiles {
   private final Table table;
   private final long memoryBytes;
   private final OwnNames names;
+  private final KeyIndexes indexes;
 
-  TargetFiles(TableMetadata layout, FileIO io, long memoryBytes) {
+  TargetFiles(TableMetadata layout, FileIO io, long memoryBytes, KeyIndexes indexes) {
+    this.indexes = indexes;
     this.store = io;
     this.memoryBytes = memoryBytes;
     this.names = OwnNames.of(layout);
@@ -53,6 +56,11 @@ public final class TargetFiles {
   /** The heap that the piece has leased, for its open files and buffers. */
   public long memoryBytes() {
     return memoryBytes;
+  }
+
+  /** Those of the worker's process, for the piece's readers. */
+  public KeyIndexes indexes() {
+    return indexes;
   }
 
   /** Makes the names of new files. */

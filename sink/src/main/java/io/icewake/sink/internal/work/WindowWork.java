@@ -2,6 +2,7 @@ package io.icewake.sink.internal.work;
 
 import io.icewake.serializers.internal.TaskOutput;
 import io.icewake.source.internal.plan.FileChanges;
+import io.icewake.source.internal.plan.Homes;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -22,8 +23,13 @@ public record WindowWork(
    * What one worker takes at a time.
    *
    * @param bytes of source files, by which progress is shown
+   * @param home from {@link Homes#of}
    */
-  public record Piece(long bytes, PieceMemory memory, Consumer<TaskOutput> content) {}
+  public record Piece(long bytes, PieceMemory memory, int home, Consumer<TaskOutput> content) {
+    public Piece(long bytes, PieceMemory memory, Consumer<TaskOutput> content) {
+      this(bytes, memory, Homes.ANYWHERE, content);
+    }
+  }
 
   public long bytes() {
     return pieces.stream().mapToLong(Piece::bytes).sum();

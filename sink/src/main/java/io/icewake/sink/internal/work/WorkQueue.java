@@ -1,6 +1,7 @@
 package io.icewake.sink.internal.work;
 
 import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.plan.Homes;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -14,7 +15,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.IntSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -44,9 +46,11 @@ public final class WorkQueue {
     private final byte[] bytes;
     private final CompletableFuture<byte[]> result = new CompletableFuture<>();
     private final Object lane;
+    private final int home;
     private int failures;
 
-    private Work(Object lane, byte[] bytes) {
+    private Work(Object lane, byte[] bytes, int home) {
+      this.home = home;
       this.lane = lane;
       this.bytes = bytes;
     }
@@ -54,19 +58,24 @@ public final class WorkQueue {
     public byte[] bytes() {
       return bytes;
     }
+
+    /** After a failure it has none, as the fault may lie with its worker. */
+    public int home() {
+      return failures == 0 ? home : Homes.ANYWHERE;
+    }
   }
 
   /** A lane of its own, which tells the queue's owner of each new piece. */
-  public Workers newLane(IntSupplier parallelism, Runnable onWork) {
+  public Workers newLane(Supplier<Homes> homes, Runnable onWork) {
     return new Workers() {
       @Override
-      public int parallelism() {
-        return parallelism.getAsInt();
+      public Homes homes() {
+        return homes.get();
       }
 
       @Override
-      public CompletableFuture<byte[]> submit(byte[] work) {
-        CompletableFuture<byte[]> result = add(new Work(this, work));
+      public CompletableFuture<byte[]> submit(byte[] work, int home) {
+        CompletableFuture<byte[]> result = add(new Work(this, work, home));
         onWork.run();
         return result;
       }
@@ -74,8 +83,8 @@ public final class WorkQueue {
   }
 
   /** The next piece for a worker that is free. */
-  public synchronized Optional<Work> next() {
-    return take(Set.of());
+  public synchronized Optional<Work> next(Predicate<Work> allowed) {
+    return take(Set.of(), allowed);
   }
 
   /** The pieces to start now although no worker is free. */
@@ -88,9 +97,8 @@ public final class WorkQueue {
     return Stream.generate(
             () ->
                 take(
-                    startNanos.keySet().stream()
-                        .map(work -> work.lane)
-                        .collect(Collectors.toSet())))
+                    startNanos.keySet().stream().map(work -> work.lane).collect(Collectors.toSet()),
+                    work -> true))
         .limit(Math.max(0, room))
         .takeWhile(Optional::isPresent)
         .map(Optional::orElseThrow)
@@ -143,17 +151,22 @@ public final class WorkQueue {
     return work.result;
   }
 
-  private Optional<Work> take(Set<Object> passedOver) {
+  private Optional<Work> take(Set<Object> passedOver, Predicate<Work> allowed) {
     while (true) {
-      Optional<Object> first =
-          lanes.keySet().stream().filter(lane -> !passedOver.contains(lane)).findFirst();
+      Optional<Work> first =
+          lanes.entrySet().stream()
+              .filter(lane -> !passedOver.contains(lane.getKey()))
+              .flatMap(lane -> lane.getValue().stream())
+              .filter(allowed.or(work -> work.result.isDone()))
+              .findFirst();
       if (first.isEmpty()) {
         return Optional.empty();
       }
-      Deque<Work> lane = Objects.requireNonNull(lanes.remove(first.get()));
-      Work work = lane.removeFirst();
+      Work work = first.get();
+      Deque<Work> lane = Objects.requireNonNull(lanes.remove(work.lane));
+      lane.remove(work);
       if (!lane.isEmpty()) {
-        lanes.put(first.get(), lane);
+        lanes.put(work.lane, lane);
       }
       if (!work.result.isDone()) {
         startNanos.put(work, System.nanoTime());

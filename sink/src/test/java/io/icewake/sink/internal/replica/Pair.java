@@ -15,7 +15,9 @@ import io.icewake.sink.internal.work.Workers;
 import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.keys.KeyIndexes;
 import io.icewake.source.internal.plan.FileChanges;
+import io.icewake.source.internal.plan.Homes;
 import io.icewake.testing.Rows;
 import io.icewake.testing.TestTable;
 import java.io.IOException;
@@ -38,7 +40,7 @@ final class Pair implements ReplicaListener, Workers {
   final List<FileChanges> compactions = new ArrayList<>();
   final List<Throwable> compactionFailures = new ArrayList<>();
   private final Path targetFolder;
-  private final PieceExecutor runner = new PieceExecutor();
+  private final PieceExecutor runner = new PieceExecutor(KeyIndexes.NONE);
   private Replicator replicator;
   private TableAddress targetAddress;
   private Runnable afterNextPiece = () -> {};
@@ -159,12 +161,12 @@ final class Pair implements ReplicaListener, Workers {
   }
 
   @Override
-  public int parallelism() {
-    return 3;
+  public Homes homes() {
+    return Homes.together(3);
   }
 
   @Override
-  public CompletableFuture<byte[]> submit(byte[] work) {
+  public CompletableFuture<byte[]> submit(byte[] work, int home) {
     CompletableFuture<byte[]> result = runner.run(work);
     result.handle((bytes, failure) -> true).join();
     Runnable action = afterNextPiece;

@@ -9,6 +9,7 @@ import io.icewake.sink.internal.work.Workers;
 import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.Threads;
+import io.icewake.source.internal.plan.Homes;
 import io.icewake.testing.Compaction;
 import io.icewake.testing.Rows;
 import java.io.IOException;
@@ -189,14 +190,14 @@ class UpkeepTest {
         .keepingUp(
             new Workers() {
               @Override
-              public int parallelism() {
-                return 2;
+              public Homes homes() {
+                return Homes.together(2);
               }
 
               @Override
-              public CompletableFuture<byte[]> submit(byte[] work) {
+              public CompletableFuture<byte[]> submit(byte[] work, int home) {
                 submitted.release();
-                return mayWrite.thenComposeAsync(now -> pair.submit(work), Threads.io());
+                return mayWrite.thenComposeAsync(now -> pair.submit(work, home), Threads.io());
               }
             });
     advance();

@@ -46,8 +46,7 @@ final class CheckedInput implements InputFile, HadoopConfigurable {
       try (InputStream in = file.newStream()) {
         byte[] bytes = readUpTo(in, smallBytes + 1, (int) Math.max(0, recordedLength));
         if (bytes.length <= smallBytes) {
-          return new CheckedInput(
-              new InMemoryInputFile(file.location(), bytes), bytes.length, file);
+          return inPlaceOf(file, bytes);
         }
       }
     }
@@ -67,6 +66,12 @@ final class CheckedInput implements InputFile, HadoopConfigurable {
     }
     byte[] rest = in.readNBytes(limit - guess);
     return rest.length == 0 ? start : ArrayUtils.addAll(start, rest);
+  }
+
+  /** Other bytes under this file's name and settings. */
+  static CheckedInput inPlaceOf(InputFile original, byte[] bytes) {
+    return new CheckedInput(
+        new InMemoryInputFile(original.location(), bytes), bytes.length, original);
   }
 
   InputFile original() {

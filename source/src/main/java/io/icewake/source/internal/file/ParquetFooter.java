@@ -7,16 +7,21 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.iceberg.io.IOUtil;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Statistics;
@@ -26,6 +31,12 @@ import org.jspecify.annotations.Nullable;
 /** The footer of a Parquet file. */
 record ParquetFooter(FileMetaData footer, Optional<List<FileColumn>> columns) implements Outline {
   static final int TAIL_BYTES = 64 << 10;
+  private static final Set<CompressionCodec> COMMON_CODECS =
+      EnumSet.of(
+          CompressionCodec.UNCOMPRESSED,
+          CompressionCodec.ZSTD,
+          CompressionCodec.SNAPPY,
+          CompressionCodec.GZIP);
   private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
   private static final int TRAILER_BYTES = Integer.BYTES + MAGIC.length;
 
@@ -69,6 +80,18 @@ record ParquetFooter(FileMetaData footer, Optional<List<FileColumn>> columns) im
                 footer.getRow_groups().stream()
                     .map(group -> range(field, group.getColumns().get(found.leaf()).getMeta_data()))
                     .reduce(ValueRange::union));
+  }
+
+  Stream<ColumnChunk> chunks() {
+    return footer.getRow_groups().stream().flatMap(group -> group.getColumns().stream());
+  }
+
+  /** Whether our own copy of Parquet can decompress it with what Flink and Iceberg bring. */
+  boolean hasCommonCodecs() {
+    return chunks()
+        .allMatch(
+            chunk ->
+                chunk.isSetMeta_data() && COMMON_CODECS.contains(chunk.getMeta_data().getCodec()));
   }
 
   private static ValueRange range(NestedField field, ColumnMetaData chunk) {

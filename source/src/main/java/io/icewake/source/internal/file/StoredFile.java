@@ -3,16 +3,19 @@ package io.icewake.source.internal.file;
 import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.Refusal;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * A data or delete file as it lies in the store. What a manifest records of it is only a hint: its
@@ -99,6 +102,32 @@ public final class StoredFile {
 
   public long rowCount() {
     return outline.rowCount();
+  }
+
+  /** Whether an {@link #excerpt} of so many rows is likely to save time. */
+  public boolean isWorthAnExcerpt(long rows) {
+    return outline instanceof ParquetFooter footer && Excerpt.pays(footer, rows);
+  }
+
+  /**
+   * A file in memory that reads as this one does, but holds only some rows of some top-level
+   * fields. Its counts and ranges are still this one's. Nothing if it cannot be made.
+   */
+  public Optional<StoredFile> excerpt(Set<Integer> fieldIds, BitSet positions) {
+    try {
+      return Excerpt.of(input, fieldIds, positions)
+          .map(
+              bytes ->
+                  new StoredFile(entry, names, CheckedInput.inPlaceOf(original(), bytes), outline));
+    } catch (IOException | RuntimeException e) {
+      if (Faults.classify(e) == Faults.Kind.OUTAGE) {
+        throw ReadFailure.naming(entry.location(), e);
+      }
+      // Iceberg's reader needs no page index, and tells of any other damage.
+      LoggerFactory.getLogger(StoredFile.class)
+          .debug("Cannot read {} by pages", entry.location(), e);
+      return Optional.empty();
+    }
   }
 
   /** The range of a column by the file's own statistics. */

@@ -14,7 +14,11 @@ public final class Splits {
 
   private Splits() {}
 
-  public static List<List<ChangeTask>> pack(
+  public static List<List<ChangeTask>> pack(List<ChangeTask> tasks, long targetBytes, Homes homes) {
+    return homes.divide(tasks, task -> task, (own, workers) -> pack(own, targetBytes, workers));
+  }
+
+  private static List<List<ChangeTask>> pack(
       List<ChangeTask> tasks, long targetBytes, int parallelism) {
     long rangeBytes = Math.min(targetBytes, Math.max(MIN_RANGE_BYTES, share(tasks, parallelism)));
     List<ChangeTask> ranges = new ArrayList<>();

@@ -6,6 +6,7 @@ import io.icewake.serializers.internal.KeyDeleteTask;
 import io.icewake.serializers.internal.TwinTask;
 import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.file.StoredFile;
+import io.icewake.source.internal.keys.KeyIndexes;
 import io.icewake.source.internal.store.Prefetch;
 import java.util.BitSet;
 import java.util.Collection;
@@ -53,13 +54,17 @@ public final class ChangeReader {
   private @Nullable TableFile latest;
 
   public ChangeReader(FileIO io, ReadSpec spec) {
-    this(io, spec, DeleteCache.SHARED);
+    this(io, spec, KeyIndexes.NONE);
   }
 
-  ChangeReader(FileIO io, ReadSpec spec, DeleteCache cache) {
+  public ChangeReader(FileIO io, ReadSpec spec, KeyIndexes indexes) {
+    this(io, spec, DeleteCache.SHARED, indexes);
+  }
+
+  ChangeReader(FileIO io, ReadSpec spec, DeleteCache cache, KeyIndexes indexes) {
     this.io = new Prefetch(io);
     this.spec = spec;
-    this.deadRows = new DeadRows(this.io, spec, cache);
+    this.deadRows = new DeadRows(this.io, spec, cache, indexes);
     this.maxTwinKeyBytes = cache.maxIndexBytes() / 8;
     this.filter = new FilterScan(spec.filterSchema(), spec.filter());
   }
@@ -276,7 +281,7 @@ public final class ChangeReader {
   }
 
   private static long keyCount(List<DeleteFile> deletes) {
-    return DeadRows.equalityDeletes(deletes).stream().mapToLong(DeleteFile::recordCount).sum();
+    return DeleteKeys.count(DeadRows.equalityDeletes(deletes));
   }
 
   private <T> CloseableIterable<T> surviving(

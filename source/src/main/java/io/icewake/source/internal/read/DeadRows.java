@@ -2,8 +2,8 @@ package io.icewake.source.internal.read;
 
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.file.StoredFile;
+import io.icewake.source.internal.keys.KeyIndexes;
 import io.icewake.source.internal.store.Prefetch;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -14,18 +14,18 @@ import java.util.stream.Stream;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.StructLike;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.TypeUtil;
-import org.jspecify.annotations.Nullable;
 
 /** Works out which rows of a data file are deleted, from positions and key columns alone. */
 final class DeadRows {
   private final Prefetch io;
   private final ReadSpec spec;
   private final DeleteCache cache;
+  private final KeyIndexes indexes;
 
-  DeadRows(Prefetch io, ReadSpec spec, DeleteCache cache) {
+  DeadRows(Prefetch io, ReadSpec spec, DeleteCache cache, KeyIndexes indexes) {
+    this.indexes = indexes;
     this.io = io;
     this.spec = spec;
     this.cache = cache;
@@ -46,7 +46,7 @@ final class DeadRows {
     answer.alreadyDead.or(ignored);
     answer.dead.andNot(ignored);
     if (answer.needsKeys()) {
-      scanKeys(file, ByteRange.WHOLE, List.of(answer));
+      applyKeys(file, ByteRange.WHOLE, List.of(answer));
     }
     return answer.found;
   }
@@ -56,35 +56,50 @@ final class DeadRows {
     List<Answer> answers = questions.stream().map(question -> new Answer(file, question)).toList();
     List<Answer> open = answers.stream().filter(Answer::needsKeys).toList();
     if (!open.isEmpty()) {
-      scanKeys(file, range, open);
+      applyKeys(file, range, open);
     }
     return answers.stream().map(answer -> answer.found).toList();
   }
 
-  private void scanKeys(TableFile file, ByteRange range, List<Answer> answers) {
+  private void applyKeys(TableFile file, ByteRange range, List<Answer> answers) {
     List<DeleteFile> extraKeys = distinct(answers.stream().map(answer -> answer.extraKeys));
     List<DeleteFile> allKeys =
         distinct(
             answers.stream().flatMap(answer -> Stream.of(answer.extraKeys, answer.baselineKeys)));
     Schema columns = keyColumns(allKeys);
+    if (answers.size() > 1) {
+      // In one step, or each answer would hold the table of keys as it was before it grew again.
+      keys(allKeys, columns, 0).preload();
+    }
+    try (FileIndexes indexed =
+        FileIndexes.open(indexes, spec, file, extraKeys, allKeys).orElse(null)) {
+      if (indexed == null) {
+        scanKeys(file, range, answers, extraKeys, columns);
+      } else {
+        answers.forEach(answer -> answer.lookUp(indexed, columns));
+      }
+    }
+  }
+
+  private void scanKeys(
+      TableFile file,
+      ByteRange range,
+      List<Answer> answers,
+      List<DeleteFile> extraKeys,
+      Schema columns) {
     BitSet dead = new BitSet();
     BitSet alreadyDead = (BitSet) answers.get(0).alreadyDead.clone();
     for (Answer answer : answers) {
       dead.or(answer.dead);
       alreadyDead.and(answer.alreadyDead);
     }
-    KeyMatcher killed = new KeyMatcher(extraKeys, columns, expectedRows(file.stored(), range));
-    if (answers.size() > 1) {
-      // In one step, or each matcher would hold the index as it was before it grew again.
-      new KeyMatcher(allKeys, columns, 0).searches();
-    }
+    DeleteKeys killed = keys(extraKeys, columns, expectedRows(file.stored(), range));
     List<TableFile.RowVisitor> judges =
         answers.stream()
             .map(
                 answer ->
                     answer.judge(
-                        answers.size() == 1 ? killed : new KeyMatcher(answer.extraKeys, columns, 0),
-                        columns))
+                        answers.size() == 1 ? killed : keys(answer.extraKeys, columns, 0), columns))
             .toList();
     file.scan(
         columns,
@@ -163,13 +178,26 @@ final class DeadRows {
     return TypeUtil.select(spec.allColumns(), ids);
   }
 
+  private DeleteKeys keys(List<DeleteFile> deletes, Schema columns, long expectedRows) {
+    return new DeleteKeys(
+        deletes,
+        columns,
+        (key, group, files) ->
+            cache.keys(
+                new DeleteCache.Scope(
+                    spec.tableId(), key.asStruct(), group.specId(), group.partition()),
+                files,
+                this::open),
+        expectedRows);
+  }
+
   /** One at a time, as each holds its bytes. */
   private Iterator<TableFile> open(List<DeleteFile> deletes) {
     io.willRead(deletes.stream().map(Prefetch.Wanted::of).toList());
     return deletes.stream().map(delete -> new TableFile(io, spec, delete)).iterator();
   }
 
-  /** What positions alone say to a question, until the keys have been scanned. */
+  /** What positions alone say to a question, until the keys have been applied. */
   private final class Answer {
     private final List<DeleteFile> extraKeys;
     private final List<DeleteFile> baselineKeys;
@@ -198,8 +226,25 @@ final class DeadRows {
       return !extraKeys.isEmpty() || !baselineKeys.isEmpty();
     }
 
-    TableFile.RowVisitor judge(KeyMatcher killed, Schema columns) {
-      KeyMatcher alreadyKilled = new KeyMatcher(baselineKeys, columns, 0);
+    /**
+     * Costs as much as the new keys are many, unless old ones by other columns must be sought too.
+     */
+    void lookUp(FileIndexes index, Schema columns) {
+      DeleteKeys killed = keys(extraKeys, columns, 0);
+      DeleteKeys alreadyKilled = keys(baselineKeys, columns, 0);
+      Set<Set<Integer>> killedBy = DeleteKeys.keyIds(extraKeys);
+      found.or(dead);
+      killedBy.forEach(ids -> found.or(index.rows(ids, killed, () -> alreadyKilled.by(ids))));
+      found.andNot(alreadyDead);
+      for (Set<Integer> ids : DeleteKeys.keyIds(baselineKeys)) {
+        if (!found.isEmpty() && !(dead.isEmpty() && killedBy.equals(Set.of(ids)))) {
+          found.andNot(index.rows(ids, alreadyKilled, List::of));
+        }
+      }
+    }
+
+    TableFile.RowVisitor judge(DeleteKeys killed, Schema columns) {
+      DeleteKeys alreadyKilled = keys(baselineKeys, columns, 0);
       return (position, row) -> {
         if (!alreadyDead.get(position)
             && (dead.get(position) || killed.matches(row))
@@ -207,61 +252,6 @@ final class DeadRows {
           found.set(position);
         }
       };
-    }
-  }
-
-  /** The equality deletes that one search can answer for. */
-  private record Group(Set<Integer> ids, int specId, List<String> partition) {
-    static Group of(DeleteFile delete) {
-      List<String> partition = new ArrayList<>();
-      StructLike values = delete.partition();
-      for (int i = 0; values != null && i < values.size(); i++) {
-        partition.add(String.valueOf(values.get(i, Object.class)));
-      }
-      return new Group(Set.copyOf(delete.equalityFieldIds()), delete.specId(), partition);
-    }
-  }
-
-  private record Search(Key key, KeyTable.View keys) {}
-
-  /** Tests rows against equality deletes, which it loads when the first row comes. */
-  private final class KeyMatcher {
-    private final List<DeleteFile> deletes;
-    private final Schema columns;
-    private final long expectedRows;
-    private Search @Nullable [] searches;
-
-    KeyMatcher(List<DeleteFile> deletes, Schema columns, long expectedRows) {
-      this.deletes = deletes;
-      this.columns = columns;
-      this.expectedRows = expectedRows;
-    }
-
-    boolean matches(StructLike row) {
-      for (Search search : searches()) {
-        if (search.keys().contains(search.key().read(row))) {
-          return true;
-        }
-      }
-      return false;
-    }
-
-    Search[] searches() {
-      if (searches == null) {
-        searches =
-            deletes.stream().collect(Collectors.groupingBy(Group::of)).entrySet().stream()
-                .map(group -> load(group.getKey(), group.getValue()))
-                .toArray(Search[]::new);
-      }
-      return searches;
-    }
-
-    private Search load(Group group, List<DeleteFile> files) {
-      Schema key = TypeUtil.select(columns, group.ids());
-      DeleteCache.Scope scope =
-          new DeleteCache.Scope(spec.tableId(), key.asStruct(), group.specId(), group.partition());
-      KeyTable.View keys = cache.keys(scope, files, DeadRows.this::open);
-      return new Search(new Key(columns, key), keys.expecting(expectedRows));
     }
   }
 }

@@ -2,6 +2,7 @@ package io.icewake.source.internal.read;
 
 import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.SharedCache;
+import io.icewake.source.internal.keys.KeyTable;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;

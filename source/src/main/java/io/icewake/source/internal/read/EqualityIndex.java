@@ -1,7 +1,8 @@
 package io.icewake.source.internal.read;
 
 import io.icewake.source.internal.base.Refusal;
-import io.icewake.source.internal.read.KeyTable.Span;
+import io.icewake.source.internal.keys.KeyTable;
+import io.icewake.source.internal.keys.KeyTable.Span;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -10,7 +11,6 @@ import java.util.Objects;
 import java.util.function.Function;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.expressions.Expressions;
 
 /**
  * The keys of the equality delete files that share a partition and key columns, in one table.
@@ -70,25 +70,22 @@ final class EqualityIndex {
     List<DeleteFile> missing =
         files.stream().filter(file -> !spans.containsKey(DeleteId.of(file))).toList();
     // The recorded counts may be wrong, so they only save growing the table in steps.
-    if (keyCount(missing) <= (maxBytes - table.usedBytes()) / KeyTable.ENTRY_BYTES) {
-      table.reserve((int) keyCount(missing));
+    if (DeleteKeys.count(missing) <= (maxBytes - table.usedBytes()) / KeyTable.ENTRY_BYTES) {
+      table.reserve((int) DeleteKeys.count(missing));
     }
     Iterator<TableFile> opened = opener.apply(missing);
     for (DeleteFile file : missing) {
       int from = table.size();
-      Key key = new Key(keySchema, keySchema);
+
       TableFile keys = opened.next();
       if (table.usedBytes() + keys.stored().rowCount() * KeyTable.ENTRY_BYTES > maxBytes) {
         return false;
       }
-      keys.scan(
+      keys.keys(
           keySchema,
-          ByteRange.WHOLE,
-          Positions.all(),
-          Expressions.alwaysTrue(),
-          (position, row) -> {
+          key -> {
             if (table.usedBytes() <= maxBytes) {
-              table.add(key.read(row));
+              table.add(key);
             }
           });
       if (table.usedBytes() > maxBytes) {
@@ -99,16 +96,10 @@ final class EqualityIndex {
     return true;
   }
 
-  private static long keyCount(List<DeleteFile> files) {
-    return files.stream()
-        .mapToLong(file -> Math.max(0, Math.min(file.recordCount(), Integer.MAX_VALUE)))
-        .sum();
-  }
-
   private Refusal tooManyKeys(List<DeleteFile> files) {
     return new Refusal(
         "Cannot hold the %,d keys of %,d equality delete files, such as %s, in the %,d MB that"
             + " this heap allows for them. Compact the table, or give the JVM a larger heap.",
-        keyCount(files), files.size(), files.get(0).location(), maxBytes >> 20);
+        DeleteKeys.count(files), files.size(), files.get(0).location(), maxBytes >> 20);
   }
 }

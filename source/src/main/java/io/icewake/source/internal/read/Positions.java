@@ -1,6 +1,7 @@
 package io.icewake.source.internal.read;
 
 import java.util.BitSet;
+import java.util.OptionalLong;
 
 /** A set of row positions in one file. */
 final class Positions {
@@ -32,6 +33,18 @@ final class Positions {
 
   boolean isEmpty() {
     return !inverted && bits.isEmpty();
+  }
+
+  /** Nothing if it is all rows but some. */
+  OptionalLong count() {
+    return inverted ? OptionalLong.empty() : OptionalLong.of(bits.cardinality());
+  }
+
+  /** Those from one position up to another. */
+  BitSet within(long from, long to) {
+    BitSet rows = toBits((int) to).get(0, (int) to);
+    rows.clear(0, (int) from);
+    return rows;
   }
 
   /** Those of a file with so many rows. */

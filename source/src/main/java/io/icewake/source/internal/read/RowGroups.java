@@ -54,6 +54,12 @@ final class RowGroups {
     return runs;
   }
 
+  /** All of a range, with its positions. */
+  Run whole(ByteRange asked) {
+    ByteRange range = asked.within(file.stored().length());
+    return new Run(range, firstPosition(range.start()), firstPosition(range.end()));
+  }
+
   private List<Long> boundaries(ByteRange range) {
     List<Long> boundaries = new ArrayList<>(List.of(range.start(), range.end()));
     List<Long> offsets = file.metadata().splitOffsets();

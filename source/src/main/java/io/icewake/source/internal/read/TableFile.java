@@ -5,10 +5,17 @@ import io.icewake.source.internal.file.Projection;
 import io.icewake.source.internal.file.ReadFailure;
 import io.icewake.source.internal.file.StoredFile;
 import io.icewake.source.internal.file.ValueRange;
+import io.icewake.source.internal.keys.Key;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.PrimitiveIterator;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
@@ -51,12 +58,15 @@ final class TableFile {
 
   /** The wanted rows of a range, in file order. */
   <T> RowCursor<T> rows(RowModel<T> model, Schema columns, ByteRange range, Positions wanted) {
-    return new RowCursor<>(
-        file,
-        rowGroups.runs(range, wanted, false),
-        wanted,
-        part -> open(model, columns, part, Expressions.alwaysTrue()),
-        null);
+    return byPages(model, columns, range, wanted)
+        .orElseGet(
+            () ->
+                new RowCursor<>(
+                    file,
+                    rowGroups.runs(range, wanted, false),
+                    wanted,
+                    part -> open(model, columns, part, Expressions.alwaysTrue()),
+                    null));
   }
 
   /** Visits the wanted rows of a range, except perhaps some that cannot match {@code hint}. */
@@ -67,7 +77,7 @@ final class TableFile {
     }
     checkRowCount(stored().rowCount());
     Expression pruning =
-        hint.op() != Expression.Operation.TRUE && canPrune(columns)
+        hint.op() != Expression.Operation.TRUE && !areFew(wanted) && canPrune(columns)
             ? RowGroupPruner.safePart(hint, columns, spec, file)
             : Expressions.alwaysTrue();
     boolean prunes = pruning.op() != Expression.Operation.TRUE;
@@ -75,12 +85,15 @@ final class TableFile {
     int positionField = columns.columns().size();
     InternalRecordWrapper row = new InternalRecordWrapper(read.asStruct());
     try (RowCursor<Record> cursor =
-        new RowCursor<>(
-            file,
-            rowGroups.runs(range, wanted, true),
-            wanted,
-            part -> open(RowModel.GENERIC, read, part, pruning),
-            prunes ? record -> record.get(positionField, Long.class) : null)) {
+        byPages(RowModel.GENERIC, read, range, wanted)
+            .orElseGet(
+                () ->
+                    new RowCursor<>(
+                        file,
+                        rowGroups.runs(range, wanted, true),
+                        wanted,
+                        part -> open(RowModel.GENERIC, read, part, pruning),
+                        prunes ? record -> record.get(positionField, Long.class) : null))) {
       while (cursor.hasNext()) {
         row.wrap(cursor.next());
         visitor.visit((int) cursor.position(), row);
@@ -88,6 +101,17 @@ final class TableFile {
     } catch (RuntimeException e) {
       throw ReadFailure.naming(file.location(), e);
     }
+  }
+
+  /** Gives the key of every row, in order and in one reused holder. */
+  void keys(Schema columns, Consumer<Key> visitor) {
+    Key key = new Key(columns, columns);
+    scan(
+        columns,
+        ByteRange.WHOLE,
+        Positions.all(),
+        Expressions.alwaysTrue(),
+        (position, row) -> visitor.accept(key.read(row)));
   }
 
   /** Refuses a file whose positions do not fit a bit set. */
@@ -134,7 +158,57 @@ final class TableFile {
     if (Constants.inheritsLineage(file, columns)) {
       constants.put(MetadataColumns.ROW_ID.fieldId(), file.firstRowId() + uncountedRows(range));
     }
-    Projection projection = new Projection(stored(), columns, constants);
+    return open(stored(), model, columns, constants, range, pruning);
+  }
+
+  private boolean areFew(Positions wanted) {
+    return !wanted.isEmpty() && wanted.count().stream().anyMatch(stored()::isWorthAnExcerpt);
+  }
+
+  /**
+   * Reads only the pages of the wanted rows, if those are few. Metadata columns would be numbered
+   * anew.
+   */
+  private <T> Optional<RowCursor<T>> byPages(
+      RowModel<T> model, Schema columns, ByteRange range, Positions wanted) {
+    Set<Integer> ids =
+        columns.columns().stream().map(NestedField::fieldId).collect(Collectors.toSet());
+    if (!areFew(wanted) || ids.stream().anyMatch(MetadataColumns.metadataFieldIds()::contains)) {
+      return Optional.empty();
+    }
+    RowGroups.Run run = rowGroups.whole(range);
+    BitSet rows = wanted.within(run.first(), run.end());
+    if (rows.isEmpty()) {
+      return Optional.empty();
+    }
+    PrimitiveIterator.OfInt positions = rows.stream().iterator();
+    return stored()
+        .excerpt(ids, rows)
+        .map(
+            excerpt ->
+                new RowCursor<>(
+                    file,
+                    List.of(run),
+                    Positions.only(rows),
+                    part ->
+                        open(
+                            excerpt,
+                            model,
+                            columns,
+                            Constants.of(file, spec, columns),
+                            ByteRange.WHOLE,
+                            Expressions.alwaysTrue()),
+                    row -> positions.nextInt()));
+  }
+
+  private <T> CloseableIterable<T> open(
+      StoredFile content,
+      RowModel<T> model,
+      Schema columns,
+      Map<Integer, @Nullable Object> constants,
+      ByteRange range,
+      Expression pruning) {
+    Projection projection = new Projection(content, columns, constants);
     return projection.isPlain()
         ? build(projection.builder(model.rowClass(), model::fromInternal).filter(pruning), range)
         : CloseableIterable.transform(

@@ -2,6 +2,8 @@ package io.icewake.source.internal.read;
 
 import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.source.internal.file.ValueRange;
+import io.icewake.source.internal.keys.Key;
+import io.icewake.source.internal.keys.KeyTable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

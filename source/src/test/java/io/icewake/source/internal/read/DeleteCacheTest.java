@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.keys.KeyIndexes;
 import io.icewake.testing.TestTable;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -102,6 +103,6 @@ class DeleteCacheTest {
   }
 
   private ChangeReader reader(FileIO io, DeleteCache cache) {
-    return new ChangeReader(io, Changes.wholeRows(table.table()), cache);
+    return new ChangeReader(io, Changes.wholeRows(table.table()), cache, KeyIndexes.NONE);
   }
 }

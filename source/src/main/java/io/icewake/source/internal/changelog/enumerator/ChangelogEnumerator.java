@@ -15,11 +15,13 @@ import io.icewake.source.internal.changelog.spec.Range;
 import io.icewake.source.internal.changelog.split.ChangeSplit;
 import io.icewake.source.internal.changelog.split.Signal;
 import io.icewake.source.internal.changelog.split.WindowHeader;
+import io.icewake.source.internal.plan.Homes;
 import io.icewake.source.internal.plan.PositionExpired;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +31,9 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.PriorityBlockingQueue;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -202,19 +206,12 @@ public final class ChangelogEnumerator
     }
     returnToCheckpoint();
     announce();
-    for (Map.Entry<Integer, Signal.Reading> reader : readers.entrySet()) {
-      if (reader.getValue().oldest() == null) {
-        openWindows();
-        ChangeSplit split = unassigned.poll();
-        if (split == null) {
-          break;
-        }
-        reader.setValue(new Signal.Reading(split.stamp()));
-        List<DataChangeTask> upcoming = lookahead.upcoming(split.tasks());
-        if (!upcoming.isEmpty()) {
-          context.sendEventToSourceReader(reader.getKey(), Signal.Upcoming.of(upcoming));
-        }
-        context.assignSplit(split, reader.getKey());
+    Homes homes = homes();
+    // A split that one reader takes may let a window open for one that was passed over.
+    for (boolean assigned = true; assigned; ) {
+      assigned = false;
+      for (Map.Entry<Integer, Signal.Reading> reader : readers.entrySet()) {
+        assigned |= reader.getValue().oldest() == null && assign(reader, homes);
       }
     }
     if (unassigned.isEmpty()) {
@@ -224,6 +221,47 @@ public final class ChangelogEnumerator
       dismissed = true;
       readers.keySet().forEach(context::signalNoMoreSplits);
     }
+  }
+
+  private boolean assign(Map.Entry<Integer, Signal.Reading> reader, Homes homes) {
+    openWindows();
+    ChangeSplit split = takeFor(reader.getKey(), homes);
+    if (split == null) {
+      return false;
+    }
+    reader.setValue(new Signal.Reading(split.stamp(), reader.getValue().process()));
+    List<DataChangeTask> upcoming = lookahead.upcoming(split.tasks());
+    if (!upcoming.isEmpty()) {
+      context.sendEventToSourceReader(reader.getKey(), Signal.Upcoming.of(upcoming));
+    }
+    context.assignSplit(split, reader.getKey());
+    return true;
+  }
+
+  /** The first split that may run in the reader's process. */
+  private @Nullable ChangeSplit takeFor(int reader, Homes homes) {
+    Predicate<ChangeSplit> allowed = split -> homes.allows(reader, homes.of(split.tasks()));
+    ChangeSplit first = unassigned.peek();
+    if (first == null || allowed.test(first)) {
+      return unassigned.poll();
+    }
+    // A reader takes the windows in order, so it passes no split of an older one.
+    ChangeSplit split =
+        unassigned.stream()
+            .filter(each -> each.stamp().number() == first.stamp().number())
+            .filter(allowed)
+            .min(ChangeSplit.ORDER)
+            .orElse(null);
+    if (split != null) {
+      unassigned.removeIf(each -> ChangeSplit.ORDER.compare(each, split) == 0);
+    }
+    return split;
+  }
+
+  private Homes homes() {
+    Map<Integer, UUID> processes = new HashMap<>();
+    readers.forEach((reader, reading) -> processes.put(reader, reading.process()));
+    return new Homes(context.currentParallelism(), processes);
   }
 
   private Lookahead lookAhead() {
@@ -238,7 +276,7 @@ public final class ChangelogEnumerator
     return new Lookahead(
         spec,
         context::runInCoordinatorThread,
-        context::currentParallelism,
+        this::homes,
         planner,
         MemoryBudget.shared(),
         this::advance,

@@ -9,6 +9,7 @@ import io.icewake.source.internal.changelog.planner.PlannedWindow;
 import io.icewake.source.internal.changelog.planner.Shapes;
 import io.icewake.source.internal.changelog.spec.ChangelogOptions;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
+import io.icewake.source.internal.plan.Homes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -110,7 +111,7 @@ public final class LocalChangelog implements Closeable {
         new Lookahead(
             spec,
             mailbox::add,
-            () -> parallelism,
+            () -> Homes.together(parallelism),
             new ChangelogPlanner(spec, shapes, reached),
             MemoryBudget.shared(),
             () -> {},

@@ -13,6 +13,7 @@ import io.icewake.source.internal.changelog.spec.ChangelogOptions;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
 import io.icewake.source.internal.changelog.spec.Range;
 import io.icewake.source.internal.changelog.spec.RowShape;
+import io.icewake.source.internal.plan.Homes;
 import io.icewake.source.internal.plan.KeyScope;
 import io.icewake.source.internal.plan.PassThrough;
 import io.icewake.source.internal.plan.PlanOptions;
@@ -62,12 +63,12 @@ public final class ChangelogPlanner implements AutoCloseable {
    *
    * @throws NoRoom if the lease cannot grow. The next call then plans the same window
    */
-  Optional<PlannedWindow> next(int parallelism, Lease lease) {
+  Optional<PlannedWindow> next(Homes homes, Lease lease) {
     try {
       return table
           .last()
-          .flatMap(last -> planNext(last, parallelism, lease))
-          .or(() -> planNext(refresh(), parallelism, lease));
+          .flatMap(last -> planNext(last, homes, lease))
+          .or(() -> planNext(refresh(), homes, lease));
     } catch (RuntimeException e) {
       table.forget();
       throw e;
@@ -90,11 +91,11 @@ public final class ChangelogPlanner implements AutoCloseable {
     return current;
   }
 
-  private Optional<PlannedWindow> planNext(Table current, int parallelism, Lease lease) {
+  private Optional<PlannedWindow> planNext(Table current, Homes homes, Lease lease) {
     checkPosition(current);
     return firstWindow(current)
         .or(() -> nextWindow(current))
-        .map(window -> plan(current, window, parallelism, lease));
+        .map(window -> plan(current, window, homes, lease));
   }
 
   private Optional<Window> firstWindow(Table current) {
@@ -176,7 +177,7 @@ public final class ChangelogPlanner implements AutoCloseable {
     return id == null ? null : current.snapshot(id);
   }
 
-  private PlannedWindow plan(Table current, Window window, int parallelism, Lease lease) {
+  private PlannedWindow plan(Table current, Window window, Homes homes, Lease lease) {
     long splitBytes =
         spec.options()
             .get(
@@ -197,7 +198,7 @@ public final class ChangelogPlanner implements AutoCloseable {
             era,
             reading,
             splitBytes,
-            parallelism);
+            homes);
     reached = planned.end();
     return planned;
   }

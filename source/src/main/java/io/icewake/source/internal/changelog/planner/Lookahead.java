@@ -13,6 +13,7 @@ import io.icewake.source.internal.base.NoRoom;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.base.Threads;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
+import io.icewake.source.internal.plan.Homes;
 import io.icewake.source.internal.plan.PositionExpired;
 import java.io.IOException;
 import java.time.Duration;
@@ -30,7 +31,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
-import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -51,7 +52,7 @@ public final class Lookahead implements AutoCloseable {
 
   private final ChangelogSpec spec;
   private final Executor coordinator;
-  private final IntSupplier readers;
+  private final Supplier<Homes> readers;
   private final ChangelogPlanner planner;
   private final MemoryBudget memory;
   private final Runnable onProgress;
@@ -74,7 +75,7 @@ public final class Lookahead implements AutoCloseable {
   public Lookahead(
       ChangelogSpec spec,
       Executor coordinator,
-      IntSupplier readers,
+      Supplier<Homes> readers,
       ChangelogPlanner planner,
       MemoryBudget memory,
       Runnable onProgress,
@@ -169,37 +170,37 @@ public final class Lookahead implements AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own outcome.
   private void planAfter(Duration pause) {
     planning = true;
-    int parallelism = readers.getAsInt();
+    Homes homes = readers.get();
     if (!thread.isShutdown()) {
-      thread.schedule(() -> planWithRoom(0, parallelism), pause.toMillis(), TimeUnit.MILLISECONDS);
+      thread.schedule(() -> planWithRoom(0, homes), pause.toMillis(), TimeUnit.MILLISECONDS);
     }
   }
 
   /** The thread is free while this waits, so the pin still moves. */
   @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own outcome.
-  private void planWithRoom(long bytes, int parallelism) {
+  private void planWithRoom(long bytes, Homes homes) {
     memory
         .forPlan(bytes)
         .thenAccept(
             lease -> {
               leases.add(lease);
               try {
-                thread.execute(() -> plan(parallelism, lease));
+                thread.execute(() -> plan(homes, lease));
               } catch (RejectedExecutionException closed) {
                 release(lease);
               }
             });
   }
 
-  private void plan(int parallelism, Lease lease) {
+  private void plan(Homes homes, Lease lease) {
     try {
       movePin();
-      Optional<PlannedWindow> window = planner.next(parallelism, lease);
+      Optional<PlannedWindow> window = planner.next(homes, lease);
       window.ifPresentOrElse(kept -> lease.trimTo(kept.heapBytes()), () -> release(lease));
       coordinator.execute(() -> planned(window.map(kept -> new Leased(kept, lease))));
     } catch (NoRoom noRoom) {
       release(lease);
-      planWithRoom(noRoom.bytes(), parallelism);
+      planWithRoom(noRoom.bytes(), homes);
     } catch (RuntimeException | Error e) {
       release(lease);
       if (!thread.isShutdown()) {

@@ -7,6 +7,7 @@ import io.icewake.serializers.internal.TwinTask;
 import io.icewake.source.internal.changelog.spec.Range;
 import io.icewake.source.internal.changelog.split.ChangeSplit;
 import io.icewake.source.internal.changelog.split.WindowHeader;
+import io.icewake.source.internal.plan.Homes;
 import io.icewake.source.internal.plan.Snapshots;
 import io.icewake.source.internal.plan.Splits;
 import io.icewake.source.internal.plan.Window;
@@ -38,14 +39,14 @@ public record PlannedWindow(
   private static final long TASK_BYTES = 800;
 
   static PlannedWindow of(
-      Window window, WindowPlan plan, Era era, Reading reading, long splitBytes, int parallelism) {
+      Window window, WindowPlan plan, Era era, Reading reading, long splitBytes, Homes homes) {
     WindowHeader.Content content =
         plan.insertsOnly()
             ? WindowHeader.Content.INSERTS
             : plan.tasks().stream().anyMatch(KeyDeleteTask.class::isInstance)
                 ? WindowHeader.Content.KEYS
                 : WindowHeader.Content.ROWS;
-    List<List<ChangeTask>> splits = Splits.pack(plan.tasks(), splitBytes, parallelism);
+    List<List<ChangeTask>> splits = Splits.pack(plan.tasks(), splitBytes, homes);
     return new PlannedWindow(
         Range.id(window.from()),
         Range.id(window.to()),

@@ -5,6 +5,7 @@ import io.icewake.source.internal.changelog.spec.ChangelogSpec;
 import io.icewake.source.internal.changelog.split.ChangeSplit;
 import io.icewake.source.internal.changelog.split.Signal;
 import io.icewake.source.internal.changelog.split.WindowHeader;
+import io.icewake.source.internal.keys.KeyIndexes;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.Map;
@@ -80,6 +81,7 @@ public final class ChangelogReader
   @Override
   public void start() {
     context.metricGroup().gauge(MetricNames.CURRENT_FETCH_EVENT_TIME_LAG, fetchLagMillis::get);
+    IndexMetrics.register(table.indexes(), context.metricGroup());
     context
         .metricGroup()
         .setPendingBytesGauge(
@@ -170,6 +172,7 @@ public final class ChangelogReader
         unfinished.values().stream()
             .map(progress -> progress.split.stamp())
             .min(Comparator.comparingLong(WindowHeader::number));
-    context.sendSourceEventToCoordinator(new Signal.Reading(oldest.orElse(null)));
+    context.sendSourceEventToCoordinator(
+        new Signal.Reading(oldest.orElse(null), KeyIndexes.PROCESS));
   }
 }

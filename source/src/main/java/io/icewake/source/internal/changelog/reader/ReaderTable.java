@@ -1,8 +1,10 @@
 package io.icewake.source.internal.changelog.reader;
 
+import io.icewake.source.internal.changelog.spec.ChangelogOptions;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
 import io.icewake.source.internal.changelog.split.ChangeSplit;
 import io.icewake.source.internal.changelog.split.WindowHeader;
+import io.icewake.source.internal.keys.KeyIndexes;
 import io.icewake.source.internal.read.ChangeReader;
 import io.icewake.source.internal.read.ReadSpec;
 import io.icewake.source.internal.store.Limits;
@@ -20,6 +22,7 @@ final class ReaderTable implements AutoCloseable {
   private final ChangelogSpec spec;
   private final TableLoader loader;
   private final @Nullable ReadSpec planned;
+  private final KeyIndexes indexes;
   private @Nullable Loaded loaded;
 
   /**
@@ -37,6 +40,11 @@ final class ReaderTable implements AutoCloseable {
     this.spec = spec;
     this.planned = planned;
     this.loader = spec.loader().clone();
+    this.indexes = KeyIndexes.open(ChangelogOptions.index(spec.options()));
+  }
+
+  KeyIndexes indexes() {
+    return indexes;
   }
 
   synchronized ChangeReader readerFor(ChangeSplit split) {
@@ -46,7 +54,8 @@ final class ReaderTable implements AutoCloseable {
       ChangeReader reader =
           new ChangeReader(
               new Store(table.io(), Renewal.through(spec.loader()), Limits.NONE),
-              planned == null ? describe(table) : planned);
+              planned == null ? describe(table) : planned,
+              indexes);
       loaded = new Loaded(table, split.tableVersion(), reader);
     }
     return loaded.reader;
@@ -62,7 +71,9 @@ final class ReaderTable implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    loader.close();
+    try (indexes) {
+      loader.close();
+    }
   }
 
   private ReadSpec describe(Table table) {

@@ -4,8 +4,10 @@ import static org.apache.flink.configuration.ConfigOptions.key;
 
 import io.icewake.source.Changelog;
 import io.icewake.source.internal.base.Mention;
+import io.icewake.source.internal.base.Rates;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.base.Spelling;
+import io.icewake.source.internal.keys.IndexSettings;
 import io.icewake.source.internal.plan.Pin;
 import java.time.Duration;
 import java.util.List;
@@ -122,6 +124,10 @@ public final class ChangelogOptions {
           .intType()
           .noDefaultValue()
           .withDescription("The number of readers. The job's parallelism if unset.");
+  public static final ConfigOption<String> INDEX_DIR =
+      key("index-dir").stringType().noDefaultValue().withDescription(IndexSettings.FOLDER_HELP);
+  public static final ConfigOption<String> INDEX_SIZE =
+      key("index-size").stringType().noDefaultValue().withDescription(IndexSettings.SIZE_HELP);
   public static final ConfigOption<Integer> MAX_ALLOWED_PLANNING_FAILURES =
       key("max-allowed-planning-failures")
           .intType()
@@ -149,6 +155,8 @@ public final class ChangelogOptions {
           new OptionNames(START_FROM_PIN, "startFromPin", "--from-pin"),
           new OptionNames(SPLIT_SIZE, null, null),
           new OptionNames(READ_PARALLELISM, null, "--parallelism"),
+          new OptionNames(INDEX_DIR, "indexDir", "--index-dir"),
+          new OptionNames(INDEX_SIZE, "indexSize", "--index-size"),
           new OptionNames(MAX_ALLOWED_PLANNING_FAILURES, null, null));
 
   public static final List<ConfigOption<?>> ALL =
@@ -205,6 +213,11 @@ public final class ChangelogOptions {
               option.equals(STARTING_STRATEGY) ? value.strip().replace('-', '_') : value.strip());
           try {
             options.get(option);
+            if (option.equals(INDEX_SIZE)) {
+              Rates.parseSize(value);
+            } else if (option.equals(INDEX_DIR)) {
+              IndexSettings.parseFolder(value);
+            }
           } catch (IllegalArgumentException e) {
             throw new Refusal(
                 "Cannot use '%s' for option %s: %s", value, mention(option), expectation(e));
@@ -231,6 +244,11 @@ public final class ChangelogOptions {
 
   public static Optional<Pin> pin(ReadableConfig options) {
     return options.getOptional(PIN).map(name -> new Pin(name, options.get(PIN_MAX_AGE)));
+  }
+
+  public static IndexSettings index(ReadableConfig options) {
+    return new IndexSettings(
+        options.get(INDEX_DIR), options.getOptional(INDEX_SIZE).map(Rates::parseSize).orElse(null));
   }
 
   public static Refusal unknown(String key, List<String> known) {

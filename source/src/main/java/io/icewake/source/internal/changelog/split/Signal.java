@@ -4,13 +4,14 @@ import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.serializers.internal.TaskInput;
 import io.icewake.serializers.internal.TaskOutput;
 import java.util.List;
+import java.util.UUID;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.jspecify.annotations.Nullable;
 
 /** What readers and the enumerator tell each other, apart from splits. */
 public sealed interface Signal extends SourceEvent {
   /** A reader's oldest unfinished window. Null asks for a split. */
-  record Reading(@Nullable WindowHeader oldest) implements Signal {}
+  record Reading(@Nullable WindowHeader oldest, UUID process) implements Signal {}
 
   /** Every reader has emitted all its rows of the windows up to this one. */
   record Emitted(long windowNumber) implements Signal {}

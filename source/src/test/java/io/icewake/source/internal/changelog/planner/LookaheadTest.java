@@ -8,6 +8,7 @@ import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.changelog.ChangelogSpecs;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
+import io.icewake.source.internal.plan.Homes;
 import io.icewake.testing.TestTable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -39,7 +40,7 @@ class LookaheadTest {
         new Lookahead(
             spec,
             mailbox::add,
-            () -> 1,
+            () -> Homes.together(1),
             new ChangelogPlanner(
                 spec, Shapes.frozen(spec.shape()), Origin.of(spec.range(), table.table())),
             memory,

@@ -1,14 +1,18 @@
-package io.icewake.sink.internal.parquet;
+package io.icewake.source.internal.file;
 
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.conf.HadoopParquetConfiguration;
+import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 
 /** A stream of Iceberg's, as Parquet's library wants it. */
-final class InputStreamAdapter extends DelegatingSeekableInputStream {
+public final class InputStreamAdapter extends DelegatingSeekableInputStream {
   /** Parquet copies 8 KB at a time, which a distant store would fetch one range after another. */
   private static final int READ_AHEAD_BYTES = 4 << 20;
 
@@ -17,7 +21,7 @@ final class InputStreamAdapter extends DelegatingSeekableInputStream {
 
   private final Cursor cursor;
 
-  InputStreamAdapter(SeekableInputStream stream) {
+  public InputStreamAdapter(SeekableInputStream stream) {
     this(new Cursor(stream));
   }
 
@@ -26,8 +30,21 @@ final class InputStreamAdapter extends DelegatingSeekableInputStream {
     this.cursor = cursor;
   }
 
-  /** The file that this is the only stream of. */
-  org.apache.parquet.io.InputFile asFile(InputFile file) {
+  /** Reads the footer of the file that this is the only stream of. The reader closes the stream. */
+  public ParquetFileReader open(InputFile file) throws IOException {
+    ParquetReadOptions options =
+        ParquetReadOptions.builder(new HadoopParquetConfiguration(new Configuration(false)))
+            .usePageChecksumVerification(true)
+            .build();
+    try {
+      return new ParquetFileReader(asFile(file), options);
+    } catch (IOException | RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  private org.apache.parquet.io.InputFile asFile(InputFile file) {
     return new org.apache.parquet.io.InputFile() {
       @Override
       public long getLength() {
@@ -47,7 +64,7 @@ final class InputStreamAdapter extends DelegatingSeekableInputStream {
   }
 
   /** Until the next seek elsewhere, reads in blocks that suit a range of this length. */
-  void readAhead(long start, long length) throws IOException {
+  public void readAhead(long start, long length) throws IOException {
     cursor.moveTo(start, (int) Math.min(length, READ_AHEAD_BYTES));
   }
 

@@ -1,4 +1,4 @@
-package io.icewake.source.internal.read;
+package io.icewake.source.internal.keys;
 
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -15,10 +15,11 @@ import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.StructProjection;
 
 /**
- * A reusable holder for the equality key of a row. Two keys are equal exactly when their hashes and
- * their bytes are. A lone integer needs no bytes, because no two of them share a hash.
+ * A reusable holder for the equality key of a row. Two keys are equal exactly when their codes and
+ * their bytes are. A lone integer is its own code and needs no bytes. Any other key's code is a
+ * checksum.
  */
-final class Key {
+public final class Key {
   private static final long ODD_MULTIPLIER = 0x9E3779B97F4A7C15L;
 
   private final StructType type;
@@ -26,35 +27,35 @@ final class Key {
   private final int integerField;
   private final CRC32C checksum = new CRC32C();
   private ByteBuffer buffer = ByteBuffer.allocate(64);
-  private long hash;
+  private long code;
 
   /** A holder for the {@code key} columns of rows that have the {@code row} columns. */
-  Key(Schema row, Schema key) {
+  public Key(Schema row, Schema key) {
     this.type = key.asStruct();
     this.projection = StructProjection.create(row, key);
     this.integerField = isInteger(key) ? row.columns().indexOf(key.columns().get(0)) : -1;
   }
 
-  static boolean isInteger(Schema key) {
+  public static boolean isInteger(Schema key) {
     Type.TypeID first = key.columns().get(0).type().typeId();
     return key.columns().size() == 1 && (first == Type.TypeID.INTEGER || first == Type.TypeID.LONG);
   }
 
-  Key read(StructLike row) {
+  public Key read(StructLike row) {
     buffer.clear();
     if (integerField >= 0 && row.get(integerField, Object.class) instanceof Number number) {
-      hash = mix(number.longValue());
+      code = number.longValue();
     } else {
       writeStruct(type, projection.wrap(row));
       checksum.reset();
       checksum.update(bytes(), 0, length());
-      hash = mix(checksum.getValue());
+      code = checksum.getValue();
     }
     return this;
   }
 
-  long hash() {
-    return hash;
+  long code() {
+    return code;
   }
 
   @SuppressWarnings("ByteBufferBackingArray") // The buffer is allocated here.
@@ -66,9 +67,9 @@ final class Key {
     return buffer.position();
   }
 
-  // Each step can be undone, so different values stay different.
-  private static long mix(long value) {
-    long mixed = value * ODD_MULTIPLIER;
+  /** Spreads a code over all bits. */
+  static long hash(long code) {
+    long mixed = code * ODD_MULTIPLIER;
     mixed = (mixed ^ (mixed >>> 32)) * ODD_MULTIPLIER;
     return mixed ^ (mixed >>> 32);
   }

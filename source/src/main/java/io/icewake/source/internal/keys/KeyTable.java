@@ -1,4 +1,4 @@
-package io.icewake.source.internal.read;
+package io.icewake.source.internal.keys;
 
 import java.util.Arrays;
 import java.util.Comparator;
@@ -11,38 +11,43 @@ import java.util.stream.IntStream;
  * of their arrival, and a key may have many. One thread at a time adds entries, while any number
  * search {@linkplain #view views} without a lock.
  */
-final class KeyTable {
-  /** A hash, a link, the end of the key's bytes, and at most one bucket. */
-  static final int ENTRY_BYTES = 20;
+public final class KeyTable {
+  /** A code, a link, the end of the key's bytes, and at most one bucket. */
+  public static final int ENTRY_BYTES = 20;
 
   // Buckets and links hold an entry's number plus one, so that zero ends a chain.
   private AtomicIntegerArray buckets = new AtomicIntegerArray(1);
-  private long[] hashes = new long[0];
+  private long[] codes = new long[0];
   private int[] links = new int[0];
   private int[] offsets = new int[1];
   private byte[] bytes = new byte[0];
   private int size;
 
   /** The entries from one number up to another. Spans are the same or do not overlap. */
-  record Span(int from, int to) {}
+  public record Span(int from, int to) {}
 
-  int size() {
+  /** Receives a key's code, and its bytes as a range of an array. */
+  interface KeyVisitor {
+    void visit(long code, byte[] bytes, int from, int to);
+  }
+
+  public int size() {
     return size;
   }
 
-  long usedBytes() {
+  public long usedBytes() {
     return (long) size * ENTRY_BYTES + offsets[size];
   }
 
-  long allocatedBytes() {
-    return (long) hashes.length * ENTRY_BYTES + bytes.length;
+  public long allocatedBytes() {
+    return (long) codes.length * ENTRY_BYTES + bytes.length;
   }
 
   /** Makes room for more entries in one step. */
-  void reserve(int entries) {
-    if (size + entries > hashes.length) {
-      int capacity = Math.max(size + entries, grown(hashes.length));
-      hashes = Arrays.copyOf(hashes, capacity);
+  public void reserve(int entries) {
+    if (size + entries > codes.length) {
+      int capacity = Math.max(size + entries, grown(codes.length));
+      codes = Arrays.copyOf(codes, capacity);
       offsets = Arrays.copyOf(offsets, capacity + 1);
       links = new int[capacity];
       buckets = new AtomicIntegerArray(Integer.highestOneBit(capacity));
@@ -52,7 +57,7 @@ final class KeyTable {
     }
   }
 
-  void add(Key key) {
+  public void add(Key key) {
     reserve(1);
     int end = offsets[size] + key.length();
     if (end > bytes.length) {
@@ -60,12 +65,12 @@ final class KeyTable {
     }
     System.arraycopy(key.bytes(), 0, bytes, offsets[size], key.length());
     offsets[size + 1] = end;
-    hashes[size] = key.hash();
+    codes[size] = key.code();
     link(size++);
   }
 
   /** The set of the keys of some entries. Entries that are added later do not disturb it. */
-  View view(List<Span> spans) {
+  public View view(List<Span> spans) {
     return new View(
         this,
         spans.stream()
@@ -76,7 +81,7 @@ final class KeyTable {
   }
 
   private void link(int entry) {
-    int bucket = (int) hashes[entry] & (buckets.length() - 1);
+    int bucket = (int) Key.hash(codes[entry]) & (buckets.length() - 1);
     links[entry] = buckets.getPlain(bucket);
     // A view that finds the entry must find its link too.
     buckets.setRelease(bucket, entry + 1);
@@ -86,11 +91,11 @@ final class KeyTable {
     return length + length / 4 + 16;
   }
 
-  static final class View {
+  public static final class View {
     private static final int SIEVE_BITS_PER_KEY = 16;
 
     private final AtomicIntegerArray buckets;
-    private final long[] hashes;
+    private final long[] codes;
     private final int[] links;
     private final int[] offsets;
     private final byte[] bytes;
@@ -100,7 +105,7 @@ final class KeyTable {
 
     private View(KeyTable table, List<Span> sorted) {
       this.buckets = table.buckets;
-      this.hashes = table.hashes;
+      this.codes = table.codes;
       this.links = table.links;
       this.offsets = table.offsets;
       this.bytes = table.bytes;
@@ -112,38 +117,54 @@ final class KeyTable {
      * Prepares for a number of searches. When they outnumber the keys, it pays to build a bit array
      * that turns most of them away and, unlike the table, fits the processor's cache.
      */
-    View expecting(long searches) {
+    public View expecting(long searches) {
       int keys = IntStream.range(0, starts.length).map(span -> ends[span] - starts[span]).sum();
       if (keys <= searches) {
         sieve = new long[2 * Integer.highestOneBit(keys / (Long.SIZE / SIEVE_BITS_PER_KEY) + 1)];
         for (int span = 0; span < starts.length; span++) {
           for (int entry = starts[span]; entry < ends[span]; entry++) {
-            sieve[word(hashes[entry])] |= bits(hashes[entry]);
+            long hash = Key.hash(codes[entry]);
+            sieve[word(hash)] |= bits(hash);
           }
         }
       }
       return this;
     }
 
-    boolean contains(Key key) {
-      long hash = key.hash();
+    public boolean contains(Key key) {
+      return contains(key.code(), key.bytes(), 0, key.length());
+    }
+
+    boolean contains(long code, byte[] key, int from, int to) {
+      long hash = Key.hash(code);
       if ((sieve[word(hash)] & bits(hash)) != bits(hash)) {
         return false;
       }
       int entry = buckets.getAcquire((int) hash & (buckets.length() - 1)) - 1;
       for (; entry >= 0; entry = links[entry] - 1) {
-        if (hashes[entry] == hash && holds(entry) && hasBytesOf(entry, key)) {
+        if (codes[entry] == code && holds(entry) && hasBytes(entry, key, from, to)) {
           return true;
         }
       }
       return false;
     }
 
+    /** Visits the keys whose codes lie in a range, ends included. */
+    void forEachWithin(long lowest, long highest, KeyVisitor visitor) {
+      for (int span = 0; span < starts.length; span++) {
+        for (int entry = starts[span]; entry < ends[span]; entry++) {
+          if (codes[entry] >= lowest && codes[entry] <= highest) {
+            visitor.visit(codes[entry], bytes, offsets[entry], offsets[entry + 1]);
+          }
+        }
+      }
+    }
+
     /** Among integers alone there are no bytes, which saves a cache miss. */
-    private boolean hasBytesOf(int entry, Key key) {
+    private boolean hasBytes(int entry, byte[] key, int from, int to) {
       return bytes.length == 0
-          ? key.length() == 0
-          : Arrays.equals(bytes, offsets[entry], offsets[entry + 1], key.bytes(), 0, key.length());
+          ? from == to
+          : Arrays.equals(bytes, offsets[entry], offsets[entry + 1], key, from, to);
     }
 
     private boolean holds(int entry) {

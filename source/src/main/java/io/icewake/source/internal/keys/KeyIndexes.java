@@ -1,0 +1,230 @@
+package io.icewake.source.internal.keys;
+
+import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.Hold;
+import io.icewake.source.internal.base.MemoryBudget;
+import io.icewake.source.internal.base.MemoryBudget.Lease;
+import io.icewake.source.internal.base.SharedCache;
+import io.icewake.source.internal.base.Threads;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The key indexes of one process. They are only a cache: whoever gets none scans the file.
+ *
+ * <p>A file is indexed when a second set of deletes is held against it, so a job that reads it once
+ * pays nothing.
+ */
+public final class KeyIndexes implements AutoCloseable {
+  public static final KeyIndexes NONE = new KeyIndexes(new IndexSettings(null, 0L));
+
+  /** Workers that give the same id share their indexes. */
+  public static final UUID PROCESS = UUID.randomUUID();
+
+  private static final Logger LOG = LoggerFactory.getLogger(KeyIndexes.class);
+  private static final Duration IDLE_TIME = Duration.ofMinutes(30);
+  private static final Duration PAUSE_AFTER_FAULT = Duration.ofMinutes(5);
+  private static final int MOST_BUILDS = 4;
+  private static final long BUILD_HEAP_BYTES =
+      Math.min(128 << 20, MemoryBudget.shared().largestWork() / MOST_BUILDS);
+  private static final int ID_BYTES = 512;
+  private static final Semaphore BUILDS =
+      new Semaphore((int) Math.min(1024, MemoryBudget.shared().largestWork() / BUILD_HEAP_BYTES));
+  private static final Map<IndexSettings, KeyIndexes> OPEN = new HashMap<>();
+
+  private final IndexSettings settings;
+  private final MappedIndexes mapped = new MappedIndexes();
+  private final SharedCache.Section<Object, Segment> small =
+      MemoryBudget.shared().cache(segment -> ID_BYTES + segment.content().capacity());
+  private final SharedCache.Section<Object, Scans> scanned =
+      MemoryBudget.shared().cache(scans -> ID_BYTES);
+  private final LongAdder hits = new LongAdder();
+  private final LongAdder misses = new LongAdder();
+  private final LongAdder builds = new LongAdder();
+  private final LongAdder failures = new LongAdder();
+  private volatile long pausedUntilNanos = System.nanoTime();
+  private @Nullable Long budget;
+  private @Nullable Future<?> sweeper;
+  private int users;
+
+  /**
+   * What is known of a file without an index.
+   *
+   * @param occasion the last one
+   * @param earlierNanos the time of the one before the last
+   * @param bytes that its index was found to need
+   */
+  private record Scans(int occasion, long lastNanos, long earlierNanos, long bytes) {}
+
+  private KeyIndexes(IndexSettings settings) {
+    this.settings = settings;
+  }
+
+  /**
+   * Shared with all who give the same settings. Each closes it once, and the last frees the disk.
+   */
+  public static KeyIndexes open(IndexSettings settings) {
+    synchronized (OPEN) {
+      KeyIndexes indexes = OPEN.computeIfAbsent(settings, KeyIndexes::new);
+      if (indexes.users++ == 0) {
+        indexes.sweeper =
+            Threads.timer()
+                .scheduleWithFixedDelay(
+                    () -> indexes.mapped.evictIdle(System.nanoTime() - IDLE_TIME.toNanos()),
+                    1,
+                    1,
+                    TimeUnit.MINUTES);
+      }
+      return indexes;
+    }
+  }
+
+  public boolean isOff() {
+    return settings.isOff();
+  }
+
+  /**
+   * A file's index, if it has one or it is time to build one.
+   *
+   * @param id all that decides the file's keys
+   * @param occasion tells one set of deletes from another
+   * @param rows of the file. They are asked for only to build.
+   * @param keys gives the key of every row, in order
+   */
+  public Optional<KeyIndex> find(
+      Object id, int occasion, LongSupplier rows, Consumer<Consumer<Key>> keys) {
+    Optional<KeyIndex> known =
+        mapped.use(id).or(() -> Optional.ofNullable(small.get(id)).map(KeyIndexes::onHeap));
+    if (known.isPresent()) {
+      hits.increment();
+      return known;
+    }
+    misses.increment();
+    long now = System.nanoTime();
+    Scans before = scanned.get(id, () -> new Scans(occasion, now, now - IDLE_TIME.toNanos(), 0));
+    if (before.occasion == occasion) {
+      return Optional.empty();
+    }
+    scanned.put(id, new Scans(occasion, now, before.lastNanos, before.bytes));
+    if (now - pausedUntilNanos < 0 || !BUILDS.tryAcquire()) {
+      return Optional.empty();
+    }
+    try (Lease lease = MemoryBudget.shared().forBriefPlan()) {
+      lease.expect(BUILD_HEAP_BYTES);
+      return build(id, rows.getAsLong(), keys, before);
+    } finally {
+      BUILDS.release();
+    }
+  }
+
+  public List<IndexFigure> figures() {
+    return List.of(
+        new IndexFigure("icewake.index.bytes", "Disk that the key indexes take", mapped::bytes),
+        new IndexFigure("icewake.index.files", "Data files with an index on disk", mapped::files),
+        new IndexFigure("icewake.index.hits.total", "Searches that an index answered", hits::sum),
+        new IndexFigure(
+            "icewake.index.misses.total", "Searches that read the file's keys", misses::sum),
+        new IndexFigure("icewake.index.builds.total", "Indexes built", builds::sum),
+        new IndexFigure(
+            "icewake.index.evictions.total", "Idle indexes dropped from disk", mapped::evictions),
+        new IndexFigure(
+            "icewake.index.failures.total", "Indexes that could not be written", failures::sum));
+  }
+
+  @Override
+  public void close() {
+    synchronized (OPEN) {
+      if (sweeper == null || --users > 0) {
+        return;
+      }
+      OPEN.remove(settings, this);
+      sweeper.cancel(false);
+    }
+    mapped.close();
+    small.removeIf(id -> true);
+    scanned.removeIf(id -> true);
+  }
+
+  private Optional<KeyIndex> build(
+      Object id, long rows, Consumer<Consumer<Key>> keys, Scans before) {
+    MappedIndexes.Entry entry = mapped.begin();
+    boolean published = false;
+    try {
+      Optional<Segment> heap =
+          new IndexBuild(IndexFolder.of(settings), budget(), entry, rows, before.earlierNanos)
+              .run(keys, Math.max(before.bytes, Segment.bytes(rows, 0)), BUILD_HEAP_BYTES);
+      builds.increment();
+      scanned.remove(id);
+      heap.ifPresent(segment -> small.put(id, segment));
+      published = heap.isEmpty();
+      return Optional.of(heap.map(KeyIndexes::onHeap).orElseGet(() -> entry.publish(id)));
+    } catch (RuntimeException e) {
+      gaveUp(id, e);
+      return Optional.empty();
+    } finally {
+      if (!published) {
+        entry.release();
+      }
+    }
+  }
+
+  /** A reader wraps what is thrown through it. */
+  private void gaveUp(Object id, RuntimeException failure) {
+    IndexBuild.TooLarge tooLarge =
+        ExceptionUtils.throwableOfType(failure, IndexBuild.TooLarge.class);
+    IndexBuild.DiskFault fault =
+        ExceptionUtils.throwableOfType(failure, IndexBuild.DiskFault.class);
+    if (Thread.currentThread().isInterrupted()) {
+      throw Faults.stopped();
+    } else if (fault != null) {
+      failures.increment();
+      pausedUntilNanos = System.nanoTime() + PAUSE_AFTER_FAULT.toNanos();
+      LOG.warn(
+          "Cannot write a key index, so files are scanned instead: {}", Faults.describe(fault));
+    } else if (Faults.classify(failure) == Faults.Kind.OUTAGE) {
+      throw failure;
+    } else {
+      // A scan may pass over the part that cannot be read. If not, it tells of the fault.
+      long bytes = tooLarge == null ? Long.MAX_VALUE / 2 : tooLarge.bytes;
+      Optional.ofNullable(scanned.get(id))
+          .ifPresent(
+              last ->
+                  scanned.put(
+                      id, new Scans(last.occasion, last.lastNanos, last.earlierNanos, bytes)));
+    }
+  }
+
+  private synchronized long budget() {
+    if (budget == null) {
+      try {
+        long free = IndexFolder.of(settings).prepare();
+        budget =
+            Objects.requireNonNullElse(
+                settings.bytes(), Math.min(IndexSettings.MOST_BY_DEFAULT, free / 4));
+      } catch (IOException e) {
+        throw new IndexBuild.DiskFault(e);
+      }
+    }
+    return budget;
+  }
+
+  private static KeyIndex onHeap(Segment segment) {
+    return new KeyIndex(List.of(segment), Hold.NONE);
+  }
+}
