@@ -40,12 +40,12 @@ record DeadPositions(PositionDeleteIndex positions, boolean areAll) {
    */
   void write(
       String dataFile, Place place, List<DeleteFile> present, ReadSpec spec, TargetFiles target) {
+    ChangeReader reader = new ChangeReader(target.store(), spec);
     boolean unchanged = !areAll && positions.isEmpty();
     if (!unchanged
         && !present.isEmpty()
         && (!areAll || positions.cardinality() == FileChanges.records(present))) {
-      PositionDeleteIndex known =
-          new ChangeReader(target.store(), spec).positions(dataFile, present);
+      PositionDeleteIndex known = reader.positions(dataFile, present);
       long count = known.cardinality();
       known.merge(positions);
       unchanged = known.cardinality() == count && (!areAll || positions.cardinality() == count);
@@ -58,7 +58,9 @@ record DeadPositions(PositionDeleteIndex positions, boolean areAll) {
       return;
     }
     try {
-      new PositionWriter(target).write(dataFile, place, positions);
+      new PositionWriter(target)
+          .write(dataFile, place, positions)
+          .ifPresent(file -> reader.wrote(file, positions, present));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -7,9 +7,6 @@ import io.icewake.sink.internal.parquet.ChunkSink;
 import io.icewake.sink.internal.parquet.ChunkSource;
 import io.icewake.sink.internal.parquet.ColumnMap;
 import io.icewake.sink.internal.parquet.RowSplitter;
-import io.icewake.sink.internal.shape.Mask;
-import io.icewake.sink.internal.shape.Pick;
-import io.icewake.sink.internal.shape.RowShaper;
 import io.icewake.sink.internal.work.TargetFiles;
 import io.icewake.source.internal.read.ChangeReader;
 import io.icewake.source.internal.store.Fanout;
@@ -25,7 +22,6 @@ import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expression;
-import org.apache.iceberg.types.Types.NestedField;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Writes the parts of one source file. */
@@ -87,7 +83,9 @@ final class PartMaker {
     boolean hidesRows = window.rows().spec().filter().op() != Expression.Operation.TRUE;
     try (RowSplitter splitter = new RowSplitter(target, sinks, heapBytes / 2, hidesRows)) {
       Optional<List<ColumnMap.Wanted>> wanted =
-          file.format() == FileFormat.PARQUET ? wanted() : Optional.empty();
+          file.format() == FileFormat.PARQUET
+              ? ColumnMap.wanted(window.rows().shaper(), target.schema())
+              : Optional.empty();
       if (wanted.isPresent() && reader.storesPlainly(file)) {
         try (ChunkSource source = new ChunkSource(reader.open(file).input())) {
           Optional<ColumnMap> columns = ColumnMap.of(source.schema(), wanted.get());
@@ -100,27 +98,6 @@ final class PartMaker {
       new RowBatches(reader, window.rows().shaper(), target, heapBytes / 2)
           .split(file, rows, splitter);
     }
-  }
-
-  /** The target's columns, unless one cannot be made of a chunk whatever the file. */
-  private Optional<List<ColumnMap.Wanted>> wanted() {
-    RowShaper shaper = window.rows().shaper();
-    List<ColumnMap.Wanted> wanted = new ArrayList<>();
-    for (int i = 0; i < target.schema().columns().size(); i++) {
-      NestedField column = target.schema().columns().get(i);
-      NestedField source = shaper.columns().columns().get(i);
-      Pick pick = shaper.computation(source).orElse(null);
-      if (pick == null) {
-        wanted.add(new ColumnMap.Wanted(source, column, null));
-      } else if (pick.isHashed() && shaper.source().asStruct().field(pick.sourceId()) != null) {
-        wanted.add(
-            new ColumnMap.Wanted(
-                shaper.source().findField(pick.sourceId()), column, shaper.hasher(pick)));
-      } else if (pick.mask() != Mask.NULLIFY || column.initialDefault() != null) {
-        return Optional.empty();
-      }
-    }
-    return Optional.of(wanted);
   }
 
   /** A distant store takes each file as it ends, so they end together. */

@@ -1,25 +1,21 @@
 package io.icewake.sink.internal.files;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import io.icewake.sink.internal.layout.FilePlace;
 import io.icewake.sink.internal.shape.RowShaper;
 import io.icewake.sink.internal.work.Place;
 import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.Refusal;
-import io.icewake.source.internal.plan.Specs;
 import io.icewake.source.internal.read.ChangeReader;
 import io.icewake.source.internal.read.ReadSpec;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionField;
@@ -30,8 +26,6 @@ import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.TypeUtil;
-import org.apache.iceberg.types.Types.NestedField;
-import org.apache.iceberg.types.Types.StructType;
 import org.apache.iceberg.util.StructLikeMap;
 import org.roaringbitmap.BitSetUtil;
 import org.roaringbitmap.RoaringBitmap;
@@ -71,7 +65,7 @@ final class PartPlanner {
     if (kept.isEmpty()) {
       return List.of();
     }
-    Optional<Place> only = placeOfAll(file);
+    Optional<Place> only = FilePlace.of(file, source, shaper, columns, spec);
     List<PlannedPart> partitions =
         only.isPresent()
             ? List.of(new PlannedPart(only.get(), BitSetUtil.bitmapOf(kept)))
@@ -81,48 +75,6 @@ final class PartPlanner {
             partition ->
                 KeptRows.cut(partition.rows).map(rows -> new PlannedPart(partition.place, rows)))
         .toList();
-  }
-
-  /** Where the file is partitioned by all that the target is, no row need be read. */
-  private Optional<Place> placeOfAll(DataFile file) {
-    PartitionSpec own = requireNonNull(source.specs().get(file.specId()));
-    if (spec.isPartitioned() && Specs.losesValues(own)) {
-      return Optional.empty();
-    }
-    Map<Integer, Integer> sourceIds =
-        sourceIds(columns.asStruct(), shaper.columns().asStruct(), new HashMap<>());
-    List<Integer> places = new ArrayList<>();
-    for (PartitionField field : spec.fields()) {
-      int id = requireNonNull(sourceIds.get(field.sourceId()));
-      places.add(
-          IntStream.range(0, own.fields().size())
-              .filter(
-                  i ->
-                      own.fields().get(i).sourceId() == id
-                          && own.fields()
-                              .get(i)
-                              .transform()
-                              .toString()
-                              .equals(field.transform().toString()))
-              .filter(i -> shaper.selection().isUnmasked(shaper.columns(), id))
-              .findFirst()
-              .orElse(-1));
-    }
-    return spec.isPartitioned() && places.contains(-1)
-        ? Optional.empty()
-        : Optional.of(Place.of(spec, i -> file.partition().get(places.get(i), Object.class)));
-  }
-
-  private static Map<Integer, Integer> sourceIds(
-      StructType target, StructType source, Map<Integer, Integer> into) {
-    for (int i = 0; i < target.fields().size(); i++) {
-      NestedField field = target.fields().get(i);
-      into.put(field.fieldId(), source.fields().get(i).fieldId());
-      if (field.type() instanceof StructType nested) {
-        sourceIds(nested, source.fields().get(i).type().asStructType(), into);
-      }
-    }
-    return into;
   }
 
   private List<PlannedPart> byValues(DataFile file, BitSet kept) throws IOException {

@@ -16,7 +16,9 @@ import static org.apache.iceberg.TableProperties.PARQUET_PAGE_SIZE_BYTES;
 import static org.apache.iceberg.TableProperties.PARQUET_PAGE_SIZE_BYTES_DEFAULT;
 
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.PropertyUtil;
@@ -28,6 +30,7 @@ import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompress
 import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.codec.ZstandardCodec;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.jspecify.annotations.Nullable;
 
 /** How chunks are encoded: as the table's properties say, within some bytes of heap for each. */
 final class ChunkSettings implements AutoCloseable {
@@ -42,22 +45,43 @@ final class ChunkSettings implements AutoCloseable {
   private final CompressionCodecName codec;
 
   ChunkSettings(Table table, long heapBytes) {
+    this(table, heapBytes, table.properties()::get);
+  }
+
+  private ChunkSettings(
+      Table table, long heapBytes, Function<String, @Nullable String> compression) {
     this.table = table;
     this.bufferBytes = Math.max(LEAST_BUFFER_BYTES, heapBytes / HEAP_PER_BUFFERED_BYTE);
     Configuration settings = new Configuration(false);
-    Optional.ofNullable(table.properties().get(PARQUET_COMPRESSION_LEVEL))
+    Optional.ofNullable(compression.apply(PARQUET_COMPRESSION_LEVEL))
         .ifPresent(level -> settings.set(ZstandardCodec.PARQUET_COMPRESS_ZSTD_LEVEL, level));
     this.codecs = new CodecFactory(settings, LEAST_BUFFER_BYTES);
-    this.codec =
-        CompressionCodecName.fromConf(
-            table.properties().getOrDefault(PARQUET_COMPRESSION, PARQUET_COMPRESSION_DEFAULT));
+    this.codec = codec(compression.apply(PARQUET_COMPRESSION));
+  }
+
+  static ChunkSettings forDeletes(Table table) {
+    Map<String, String> properties = table.properties();
+    return new ChunkSettings(
+        table,
+        0,
+        name ->
+            properties.getOrDefault(name.replace("write.", "write.delete."), properties.get(name)));
+  }
+
+  static CompressionCodecName codec(@Nullable String property) {
+    return CompressionCodecName.fromConf(
+        Objects.requireNonNullElse(property, PARQUET_COMPRESSION_DEFAULT));
+  }
+
+  BytesInputCompressor compressor() {
+    return codecs.getCompressor(codec);
   }
 
   /** Hashes have no runs that a higher level could find. */
   BytesInputCompressor compressor(ColumnMap.Leaf leaf) {
     return leaf.hash() != null && codec == CompressionCodecName.ZSTD
         ? codecs.getCompressor(codec, 1)
-        : codecs.getCompressor(codec);
+        : compressor();
   }
 
   ParquetProperties of(ColumnDescriptor column, long rows, boolean dictionary) {

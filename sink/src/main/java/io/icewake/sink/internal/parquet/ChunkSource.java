@@ -11,14 +11,20 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.util.PropertyUtil;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
+import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
+import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.internal.column.columnindex.ColumnIndex;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 import org.apache.parquet.schema.MessageType;
@@ -27,9 +33,14 @@ import org.jspecify.annotations.Nullable;
 /** An open Parquet file, whose column chunks can be decoded or taken as they are. */
 public final class ChunkSource implements Closeable {
 
+  /** Those that Iceberg writes by default, and every engine reads. */
+  private static final Set<String> USUAL_ENCODINGS =
+      Set.of("PLAIN", "PLAIN_DICTIONARY", "RLE_DICTIONARY", "RLE", "BIT_PACKED");
+
   private final InputStreamAdapter stream;
   private final ParquetFileReader reader;
   private final MessageType schema;
+  private final String location;
 
   /** A chunk, with what the file holds elsewhere about it. */
   record Chunk(
@@ -39,6 +50,7 @@ public final class ChunkSource implements Closeable {
       @Nullable BloomFilter bloomFilter) {}
 
   public ChunkSource(InputFile file) throws IOException {
+    this.location = file.location();
     this.stream = new InputStreamAdapter(file.newStream());
     this.reader = stream.open(file);
     this.schema = reader.getFileMetaData().getSchema();
@@ -50,6 +62,34 @@ public final class ChunkSource implements Closeable {
 
   public Optional<String> footerEntry(String key) {
     return Optional.ofNullable(reader.getFileMetaData().getKeyValueMetaData().get(key));
+  }
+
+  /**
+   * Whether a table with these properties could have written its chunks itself, checksums included.
+   */
+  public boolean suits(Map<String, String> properties) throws IOException {
+    CompressionCodecName codec =
+        ChunkSettings.codec(properties.get(TableProperties.PARQUET_COMPRESSION));
+    long groupBytes =
+        PropertyUtil.propertyAsLong(
+            properties,
+            TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
+            TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT);
+    List<ColumnChunkMetaData> chunks =
+        rowGroups().stream().flatMap(group -> group.getColumns().stream()).toList();
+    if (chunks.isEmpty()
+        || rowGroups().stream().anyMatch(group -> group.getCompressedSize() / 2 > groupBytes)
+        || !chunks.stream()
+            .allMatch(
+                chunk ->
+                    chunk.getCodec() == codec
+                        && chunk.getEncodings().stream()
+                            .map(Encoding::name)
+                            .allMatch(USUAL_ENCODINGS::contains))) {
+      return false;
+    }
+    stream.seek(chunks.get(0).getStartingPos());
+    return Util.readPageHeader(stream).isSetCrc();
   }
 
   /** Other writers, such as Arrow, may put values into a dictionary that none of its rows has. */
@@ -86,10 +126,13 @@ public final class ChunkSource implements Closeable {
     return whole.iterator();
   }
 
-  /** The file's bytes, for a caller that is about to read this chunk from start to end. */
-  InputStreamAdapter bytes(ColumnChunkMetaData chunk) throws IOException {
+  /**
+   * The file's bytes, for a caller that is about to read this chunk from start to end. Its pages
+   * are checked as they pass.
+   */
+  org.apache.parquet.io.SeekableInputStream bytes(ColumnChunkMetaData chunk) throws IOException {
     stream.readAhead(chunk.getStartingPos(), chunk.getTotalSize());
-    return stream;
+    return new CheckedPages(stream, location, chunk.getStartingPos() + chunk.getTotalSize());
   }
 
   /** Fetches one chunk, and decodes it a page at a time. */

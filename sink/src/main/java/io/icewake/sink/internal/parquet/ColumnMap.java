@@ -1,6 +1,9 @@
 package io.icewake.sink.internal.parquet;
 
 import io.icewake.sink.internal.shape.Hasher;
+import io.icewake.sink.internal.shape.Mask;
+import io.icewake.sink.internal.shape.Pick;
+import io.icewake.sink.internal.shape.RowShaper;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -8,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.NestedField;
@@ -38,6 +42,25 @@ public record ColumnMap(MessageType schema, List<Leaf> leaves) {
    * @param source has the ids of the existing file, and unless it is hashed the target's structure
    */
   public record Wanted(NestedField source, NestedField target, @Nullable Hasher hash) {}
+
+  /** The target's columns, unless one cannot be made of a chunk whatever the file. */
+  public static Optional<List<Wanted>> wanted(RowShaper shaper, Schema target) {
+    List<Wanted> wanted = new ArrayList<>();
+    for (int i = 0; i < target.columns().size(); i++) {
+      NestedField column = target.columns().get(i);
+      NestedField source = shaper.columns().columns().get(i);
+      Pick pick = shaper.computation(source).orElse(null);
+      if (pick == null) {
+        wanted.add(new Wanted(source, column, null));
+      } else if (pick.isHashed() && shaper.source().asStruct().field(pick.sourceId()) != null) {
+        wanted.add(
+            new Wanted(shaper.source().findField(pick.sourceId()), column, shaper.hasher(pick)));
+      } else if (pick.mask() != Mask.NULLIFY || column.initialDefault() != null) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(wanted);
+  }
 
   /** Every column as it is. */
   public static ColumnMap identity(MessageType file) {

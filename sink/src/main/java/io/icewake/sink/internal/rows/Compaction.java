@@ -13,8 +13,11 @@ import io.icewake.source.internal.plan.Window;
 import io.icewake.source.internal.plan.WindowPlanner;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -117,10 +120,15 @@ final class Compaction implements Upkeep {
       return false;
     }
     FileChanges since = new WindowPlanner().files(now, new Window(start, now.currentSnapshot()));
+    Set<String> added =
+        since.addedData().stream().map(DataFile::location).collect(Collectors.toSet());
     return since.removedData().isEmpty()
         && since.removedDeletes().isEmpty()
         && since.addedDeletes().stream()
-            .allMatch(file -> file.content() == FileContent.EQUALITY_DELETES)
+            .allMatch(
+                file ->
+                    file.content() == FileContent.EQUALITY_DELETES
+                        || added.contains(file.referencedDataFile()))
         && Stream.concat(since.addedData().stream(), since.addedDeletes().stream())
             .allMatch(file -> file.dataSequenceNumber() > start.sequenceNumber());
   }

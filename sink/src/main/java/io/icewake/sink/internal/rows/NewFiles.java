@@ -40,11 +40,14 @@ final class NewFiles {
     this.memory =
         FileMemory.within(
             PartitionedWriter.oneFileBytes(spec, target.memoryBytes()), format, schema, properties);
-    this.fileBytes =
-        PropertyUtil.propertyAsLong(
-            properties,
-            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
-            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
+    this.fileBytes = fileBytes(properties);
+  }
+
+  static long fileBytes(Map<String, String> properties) {
+    return PropertyUtil.propertyAsLong(
+        properties,
+        TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
+        TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
   }
 
   /** The properties that the files' writers must have to stay within the lease. */

@@ -11,10 +11,8 @@ import org.apache.iceberg.BaseFileScanTask;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.actions.BinPackRewriteFilePlanner;
 import org.apache.iceberg.util.PartitionMap;
-import org.apache.iceberg.util.PropertyUtil;
 
 /** Has Iceberg's planner choose and pack the files that are small, or of which enough is dead. */
 final class RewriteGroups extends BinPackRewriteFilePlanner {
@@ -37,11 +35,7 @@ final class RewriteGroups extends BinPackRewriteFilePlanner {
 
   /** Each group lies in one partition. */
   static List<List<DataChangeTask>> of(Table table, List<DataChangeTask> files) {
-    long target =
-        PropertyUtil.propertyAsLong(
-            table.properties(),
-            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
-            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
+    long target = NewFiles.fileBytes(table.properties());
     long smallBytes = Math.min(SMALL_BYTES, (long) (target * MIN_FILE_SIZE_DEFAULT_RATIO));
     RewriteGroups smallOrDead = new RewriteGroups(table, smallBytes);
     RewriteGroups dead = new RewriteGroups(table, 0);

@@ -1,6 +1,7 @@
 package io.icewake.sink.internal.rows;
 
 import io.icewake.serializers.internal.ChangeTask;
+import io.icewake.serializers.internal.KeyDeleteTask;
 import io.icewake.sink.internal.kind.Definition;
 import io.icewake.sink.internal.kind.FieldIds;
 import io.icewake.sink.internal.shape.Selection;
@@ -97,7 +98,7 @@ final class RowsWindow {
                         out -> out.writeTasks(tasks)))
             .toList();
     return new WindowWork(
-        writer(),
+        writer(plan),
         pieces,
         plan.tasks().size(),
         written ->
@@ -108,7 +109,7 @@ final class RowsWindow {
                 written.deletes()));
   }
 
-  private RowsWriter writer() {
+  private RowsWriter writer(WindowPlan plan) {
     FieldIds ids = FieldIds.of(layout.properties());
     Selection selection = definition.selection();
     Schema columns = selection.project(schema);
@@ -129,7 +130,8 @@ final class RowsWindow {
         deleteSchema,
         List.copyOf(new TreeSet<>(key)),
         oneSpec,
-        oneSpec && key.containsAll(partitionColumns));
+        oneSpec && key.containsAll(partitionColumns),
+        plan.tasks().stream().anyMatch(KeyDeleteTask.class::isInstance));
   }
 
   /** A delete that is scoped to a partition misses the rows in any other spec. */

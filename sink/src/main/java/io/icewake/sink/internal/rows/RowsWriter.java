@@ -28,6 +28,7 @@ import org.apache.iceberg.io.FileIO;
  * @param deleteSchema the target's key columns, and those that place a delete in its partition
  * @param scopesOldRows whether the delete of a known row may go to that row's partition alone
  * @param scopesKeys whether a bare key is enough to find the partition
+ * @param passesDeletes whether the window brings equality deletes of the source's
  */
 record RowsWriter(
     ShapedRead rows,
@@ -35,7 +36,8 @@ record RowsWriter(
     Schema deleteSchema,
     List<Integer> keyIds,
     boolean scopesOldRows,
-    boolean scopesKeys)
+    boolean scopesKeys,
+    boolean passesDeletes)
     implements WindowWriter {
 
   @Override
@@ -49,8 +51,10 @@ record RowsWriter(
         only(TwinTask.class, tasks).stream()
             .flatMap(task -> inserted.twins(task).stream())
             .toList();
+    List<DataChangeTask> decoded =
+        new ChunkCopier(rows, inserted, target, passesDeletes).copy(data);
     InsertWriter.write(
-        RowForm.suiting(rows), rows.spec(), data, twins, inserted, Destination.of(target));
+        RowForm.suiting(rows), rows.spec(), decoded, twins, inserted, Destination.of(target));
     DeleteWriter deletes = new DeleteWriter(Destination.of(target), deleteSchema, keyIds);
     ChangeReader reader =
         new ChangeReader(

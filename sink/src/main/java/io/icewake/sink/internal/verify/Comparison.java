@@ -14,9 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
@@ -30,13 +27,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class Comparison {
   private static final int BUCKETS = 1 << 18;
+  private static final int BATCH_ROWS = 2048;
   private static final int SAMPLE_LENGTH = 1_000;
 
   private final Schema layout;
   private final List<Integer> keyIds;
   private final ScanLimits limits;
   private final int sampleCount;
-  private final AtomicLongArray sums = new AtomicLongArray(BUCKETS);
+  private final long[] sums = new long[BUCKETS];
   private final Map<Hash, Sample> surplus = new ConcurrentHashMap<>();
 
   /** Both scans give rows in the layout, to whose field ids the key refers. */
@@ -53,8 +51,8 @@ final class Comparison {
     source.sum();
     target.sum();
 
-    int[] differing = IntStream.range(0, BUCKETS).filter(bucket -> sums.get(bucket) != 0).toArray();
-    long bucketBytes = SAMPLE_LENGTH * (1 + (source.rows.sum() + target.rows.sum()) / BUCKETS);
+    int[] differing = IntStream.range(0, BUCKETS).filter(bucket -> sums[bucket] != 0).toArray();
+    long bucketBytes = SAMPLE_LENGTH * (1 + (source.rows + target.rows) / BUCKETS);
     long wanted = differing.length * bucketBytes;
     try (Lease lease = Faults.await(limits.memory().forWork(wanted, wanted))) {
       long affordable = Math.max(1, lease.bytes() / bucketBytes);
@@ -88,8 +86,9 @@ final class Comparison {
   private final class Tally {
     private final Scan scan;
     private final int sign;
-    private final LongAdder rows = new LongAdder();
+
     private final Map<Long, Sample> repeatedKeys = new ConcurrentHashMap<>();
+    private long rows;
     private KeyHashes.Repeats repeats = new KeyHashes.Repeats(0, Set.of());
 
     Tally(Scan scan, int sign) {
@@ -99,15 +98,11 @@ final class Comparison {
 
     void sum() throws IOException {
       try (KeyHashes keys = new KeyHashes()) {
-        forEach(
-            (hasher, row) -> {
-              Hash hash = hasher.hash(hasher.row(row));
-              sums.addAndGet(bucket(hash), sign * hash.low());
-              rows.increment();
-              if (!keyIds.isEmpty()) {
-                keys.add(hasher.hash(hasher.key(row)).low());
-              }
-            });
+        Map<Thread, Batch> batches = new ConcurrentHashMap<>();
+        scan.forEach(
+            limits,
+            () -> batches.computeIfAbsent(Thread.currentThread(), thread -> new Batch(keys))::add);
+        batches.values().forEach(Batch::flush);
         repeats = keys.repeats(sampleCount);
       }
     }
@@ -116,20 +111,22 @@ final class Comparison {
       if (buckets.isEmpty() && repeats.samples().isEmpty()) {
         return;
       }
-      forEach(
-          (hasher, row) -> {
-            String text = hasher.row(row);
-            Hash hash = hasher.hash(text);
-            if (buckets.get(bucket(hash))) {
-              surplus.merge(hash, sample(text, sign), Comparison::add);
-            }
-            if (!repeats.samples().isEmpty()) {
-              String key = hasher.key(row);
-              long keyHash = hasher.hash(key).low();
-              if (repeats.samples().contains(keyHash)) {
-                repeatedKeys.merge(keyHash, sample(key, 1), Comparison::add);
+      scan.forEach(
+          limits,
+          () -> {
+            RowHasher hasher = new RowHasher(layout, keyIds);
+            return row -> {
+              Hash hash = hasher.rowHash(row);
+              if (buckets.get(bucket(hash))) {
+                surplus.merge(hash, sample(hasher.rowText(row), sign), Comparison::add);
               }
-            }
+              if (!repeats.samples().isEmpty()) {
+                long keyHash = hasher.keyHash(row);
+                if (repeats.samples().contains(keyHash)) {
+                  repeatedKeys.merge(keyHash, sample(hasher.keyText(row), 1), Comparison::add);
+                }
+              }
+            };
           });
     }
 
@@ -140,18 +137,43 @@ final class Comparison {
               .filter(sample -> sample.times() > 0)
               .toList();
       return new Side(
-          rows.sum(),
+          rows,
           new Finding(own.stream().mapToLong(Sample::times).sum(), first(own.stream())),
           new Finding(repeats.count(), first(repeatedKeys.values().stream())));
     }
 
-    private void forEach(BiConsumer<RowHasher, Record> action) {
-      scan.forEach(
-          limits,
-          () -> {
-            RowHasher hasher = new RowHasher(layout, keyIds);
-            return row -> action.accept(hasher, row);
-          });
+    /** One thread's hashes. Were each added alone, the threads would fight over the sums. */
+    private final class Batch {
+      private final RowHasher hasher = new RowHasher(layout, keyIds);
+      private final KeyHashes keys;
+      private final Hash[] rowHashes = new Hash[BATCH_ROWS];
+      private final long[] keyHashes = new long[BATCH_ROWS];
+      private int size;
+
+      Batch(KeyHashes keys) {
+        this.keys = keys;
+      }
+
+      void add(Record row) {
+        rowHashes[size] = hasher.rowHash(row);
+        keyHashes[size] = keyIds.isEmpty() ? 0 : hasher.keyHash(row);
+        if (++size == BATCH_ROWS) {
+          flush();
+        }
+      }
+
+      void flush() {
+        synchronized (sums) {
+          for (int i = 0; i < size; i++) {
+            sums[bucket(rowHashes[i])] += sign * rowHashes[i].low();
+            if (!keyIds.isEmpty()) {
+              keys.add(keyHashes[i]);
+            }
+          }
+          rows += size;
+        }
+        size = 0;
+      }
     }
   }
 }

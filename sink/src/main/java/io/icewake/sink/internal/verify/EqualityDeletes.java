@@ -138,7 +138,6 @@ final class EqualityDeletes implements AutoCloseable {
 
   private void forEachKey(FileRows file, Slice slice, ObjLongConsumer<String> action) {
     Schema key = SourceSchemas.including(new Schema(), table, slice.keyIds);
-    RowText text = new RowText(key);
-    file.forEach(key, (row, position) -> action.accept(text.of(row), position));
+    file.forEach(key, (row, position) -> action.accept(RowText.of(key.asStruct(), row), position));
   }
 }

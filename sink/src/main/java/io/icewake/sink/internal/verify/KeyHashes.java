@@ -19,7 +19,10 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the hashes that were added more than once. They spill to disk, at 8 bytes each. */
+/**
+ * Finds the hashes that were added more than once. They spill to disk, at 8 bytes each. For one
+ * thread at a time.
+ */
 final class KeyHashes implements Closeable {
   private static final int PARTS = 256;
   private static final int BUFFER_BYTES = 32 << 10;
@@ -59,7 +62,7 @@ final class KeyHashes implements Closeable {
     private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
     private @Nullable FileChannel spill;
 
-    synchronized void add(long hash) {
+    void add(long hash) {
       if (!buffer.putLong(hash).hasRemaining()) {
         try {
           spill();
@@ -80,7 +83,7 @@ final class KeyHashes implements Closeable {
       buffer.clear();
     }
 
-    synchronized long[] sorted() throws IOException {
+    long[] sorted() throws IOException {
       LongBuffer spilled =
           spill == null
               ? LongBuffer.allocate(0)
@@ -92,7 +95,7 @@ final class KeyHashes implements Closeable {
       return hashes;
     }
 
-    synchronized void close() throws IOException {
+    void close() throws IOException {
       if (spill != null) {
         spill.close();
       }

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -24,15 +23,11 @@ import org.jspecify.annotations.Nullable;
  * are written, by position, so a record or a struct in it may have more fields after them.
  */
 final class RowText {
-  private final StructType layout;
+  private RowText() {}
 
-  RowText(Schema layout) {
-    this.layout = layout.asStruct();
-  }
-
-  String of(StructLike row) {
-    StringBuilder text = new StringBuilder(256);
-    append(text, layout, row);
+  static String of(Type type, Object value) {
+    StringBuilder text = new StringBuilder();
+    append(text, type, value);
     return text.toString();
   }
 

@@ -1,9 +1,12 @@
 package io.icewake.sink.internal.work;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.icewake.sink.internal.parquet.PositionPages;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
@@ -11,7 +14,6 @@ import org.apache.iceberg.data.GenericFileWriterFactory;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.deletes.BaseDVFileWriter;
 import org.apache.iceberg.deletes.DVFileWriter;
-import org.apache.iceberg.deletes.PositionDelete;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.deletes.PositionDeleteWriter;
 import org.apache.iceberg.encryption.EncryptedFiles;
@@ -41,37 +43,37 @@ public final class PositionWriter {
             EncryptedFiles.plainAsEncryptedOutput(file), place.spec(), place.partition());
   }
 
-  public void write(String dataFile, Place place, PositionDeleteIndex dead) throws IOException {
+  /** Adds the file to the target. There is none for no positions. */
+  @CanIgnoreReturnValue
+  public Optional<DeleteFile> write(String dataFile, Place place, PositionDeleteIndex dead)
+      throws IOException {
     if (dead.isEmpty()) {
-      return;
+      return Optional.empty();
     }
-    if (TableUtil.formatVersion(target) >= 3) {
-      writeVector(dataFile, place, dead);
-      return;
-    }
+    DeleteFile file =
+        TableUtil.formatVersion(target) >= 3
+            ? writeVector(dataFile, place, dead)
+            : writeParquet(dataFile, place, dead);
+    files.add(file);
+    return Optional.of(file);
+  }
+
+  private DeleteFile writeParquet(String dataFile, Place place, PositionDeleteIndex dead)
+      throws IOException {
     String location =
         place.location(target, FileFormat.PARQUET.addExtension("positions-" + files.uniqueName()));
-    PositionDeleteWriter<Record> writer =
-        open(target, FileFormat.PARQUET, target.io().newOutputFile(location), place);
-    try (writer) {
-      PositionDelete<Record> delete = PositionDelete.create();
-      dead.forEach(position -> writer.write(delete.set(dataFile, position)));
-    }
-    files.add(
-        FileMetadata.deleteFileBuilder(place.spec())
-            .copy(writer.toDeleteFile())
-            .withReferencedDataFile(dataFile)
-            .build());
+    return PositionPages.write(
+        target, target.io().newOutputFile(location), dataFile, dead, place.deleteFile());
   }
 
   /** Alone in its Puffin file: expiry deletes the whole file once any vector in it is replaced. */
-  private void writeVector(String dataFile, Place place, PositionDeleteIndex dead)
+  private DeleteFile writeVector(String dataFile, Place place, PositionDeleteIndex dead)
       throws IOException {
     DVFileWriter writer =
         new BaseDVFileWriter(files.names().format(FileFormat.PUFFIN).build(), location -> null);
     try (writer) {
       writer.delete(dataFile, dead, place.spec(), place.partition());
     }
-    writer.result().deleteFiles().forEach(files::add);
+    return writer.result().deleteFiles().get(0);
   }
 }

@@ -95,13 +95,13 @@ class ScanTest {
 
   private static List<String> texts(Scan scan, ScanLimits limits) throws Exception {
     Queue<String> texts = new ConcurrentLinkedQueue<>();
-    scan.forEach(limits, () -> row -> texts.add(new RowText(scan.schema()).of(row)));
+    scan.forEach(limits, () -> row -> texts.add(RowText.of(scan.schema().asStruct(), row)));
     return texts.stream().sorted().toList();
   }
 
   private static List<String> texts(Schema schema, Rows rows) {
     return rows.stream()
-        .map(row -> new RowText(schema).of(Values.toRecord(schema, row)))
+        .map(row -> RowText.of(schema.asStruct(), Values.toRecord(schema, row)))
         .sorted()
         .toList();
   }

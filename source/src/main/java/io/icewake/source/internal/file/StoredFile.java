@@ -13,6 +13,7 @@ import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -102,6 +103,24 @@ public final class StoredFile {
 
   public long rowCount() {
     return outline.rowCount();
+  }
+
+  /**
+   * A top-level field whose projection is plain, if it is one of integers that this file has in
+   * Parquet.
+   */
+  public Optional<IntegerColumn> integers(NestedField field) {
+    Type.TypeID type = field.type().typeId();
+    if (!(outline instanceof ParquetFooter footer && footer.hasCommonCodecs())
+        || (type != Type.TypeID.LONG && type != Type.TypeID.INTEGER)) {
+      return Optional.empty();
+    }
+    return column(field)
+        .filter(column -> column.leaf() >= 0 && columns.orElseThrow().contains(column))
+        .filter(
+            column ->
+                column.type().typeId() == type || column.type().typeId() == Type.TypeID.INTEGER)
+        .map(column -> new IntegerColumn(input, column.leaf(), type == Type.TypeID.LONG));
   }
 
   /** Whether an {@link #excerpt} of so many rows is likely to save time. */

@@ -1,5 +1,6 @@
 package io.icewake.source.internal.keys;
 
+import io.icewake.source.internal.file.IntegerColumn;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -43,7 +44,9 @@ public final class Key {
 
   public Key read(StructLike row) {
     buffer.clear();
-    if (integerField >= 0 && row.get(integerField, Object.class) instanceof Number number) {
+    if (row instanceof IntegerColumn column && column.isPresent()) {
+      code = column.value();
+    } else if (integerField >= 0 && row.get(integerField, Object.class) instanceof Number number) {
       code = number.longValue();
     } else {
       writeStruct(type, projection.wrap(row));

@@ -93,6 +93,7 @@ public final class KeyTable {
 
   public static final class View {
     private static final int SIEVE_BITS_PER_KEY = 16;
+    private static final int DENSE_BITS_PER_SEARCH = 16;
 
     private final AtomicIntegerArray buckets;
     private final long[] codes;
@@ -102,6 +103,8 @@ public final class KeyTable {
     private final int[] starts;
     private final int[] ends;
     private long[] sieve = {-1L};
+    private long[] dense = new long[0];
+    private long firstDense;
 
     private View(KeyTable table, List<Span> sorted) {
       this.buckets = table.buckets;
@@ -118,8 +121,8 @@ public final class KeyTable {
      * that turns most of them away and, unlike the table, fits the processor's cache.
      */
     public View expecting(long searches) {
-      int keys = IntStream.range(0, starts.length).map(span -> ends[span] - starts[span]).sum();
-      if (keys <= searches) {
+      if (size() <= searches) {
+        int keys = size();
         sieve = new long[2 * Integer.highestOneBit(keys / (Long.SIZE / SIEVE_BITS_PER_KEY) + 1)];
         for (int span = 0; span < starts.length; span++) {
           for (int entry = starts[span]; entry < ends[span]; entry++) {
@@ -131,8 +134,38 @@ public final class KeyTable {
       return this;
     }
 
+    /**
+     * The same for lone integers that are likely to lie in a range. Ids that were counted up lie so
+     * close that each can have a bit, which answers alone.
+     */
+    public View expecting(long searches, long lowest, long highest) {
+      long width = highest - lowest;
+      if (highest < lowest
+          || width < 0
+          || width / DENSE_BITS_PER_SEARCH > Math.min(searches, 1 << 22)
+          || size() / DENSE_BITS_PER_SEARCH > searches) {
+        return expecting(searches);
+      }
+      firstDense = lowest;
+      dense = new long[(int) (width / Long.SIZE)];
+      if (dense.length > 0) {
+        forEachWithin(
+            lowest,
+            lowest + (long) dense.length * Long.SIZE - 1,
+            (code, key, from, to) -> {
+              if (from == to) {
+                dense[(int) ((code - lowest) / Long.SIZE)] |= 1L << (code - lowest);
+              }
+            });
+      }
+      return this;
+    }
+
     public boolean contains(Key key) {
-      return contains(key.code(), key.bytes(), 0, key.length());
+      long bit = key.code() - firstDense;
+      return key.length() == 0 && bit >= 0 && bit < (long) dense.length * Long.SIZE
+          ? (dense[(int) (bit / Long.SIZE)] & 1L << bit) != 0
+          : contains(key.code(), key.bytes(), 0, key.length());
     }
 
     boolean contains(long code, byte[] key, int from, int to) {
@@ -165,6 +198,10 @@ public final class KeyTable {
       return bytes.length == 0
           ? from == to
           : Arrays.equals(bytes, offsets[entry], offsets[entry + 1], key, from, to);
+    }
+
+    private int size() {
+      return IntStream.range(0, starts.length).map(span -> ends[span] - starts[span]).sum();
     }
 
     private boolean holds(int entry) {

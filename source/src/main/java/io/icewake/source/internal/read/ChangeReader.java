@@ -48,6 +48,7 @@ public final class ChangeReader {
 
   private final Prefetch io;
   private final ReadSpec spec;
+  private final DeleteCache cache;
   private final DeadRows deadRows;
   private final FilterScan filter;
   private final long maxTwinKeyBytes;
@@ -64,6 +65,7 @@ public final class ChangeReader {
   ChangeReader(FileIO io, ReadSpec spec, DeleteCache cache, KeyIndexes indexes) {
     this.io = new Prefetch(io);
     this.spec = spec;
+    this.cache = cache;
     this.deadRows = new DeadRows(this.io, spec, cache, indexes);
     this.maxTwinKeyBytes = cache.maxIndexBytes() / 8;
     this.filter = new FilterScan(spec.filterSchema(), spec.filter());
@@ -213,6 +215,16 @@ public final class ChangeReader {
     return matches.toBits(opened.rowCount());
   }
 
+  /** The positions of a task's range, and those of them that are dead at the end of its window. */
+  public record Span(long first, long end, BitSet dead) {}
+
+  public Span span(DataChangeTask task) {
+    TableFile file = reopen(task.file());
+    RowGroups.Run run = file.span(ByteRange.of(task));
+    BitSet dead = deadRows.find(file, ByteRange.of(task), task.deletesAfter(), List.of());
+    return new Span(run.first(), run.end(), Positions.only(dead).within(run.first(), run.end()));
+  }
+
   /** The rows at some positions of a file, whatever the filter and the deletes say. */
   public CloseableIterable<Record> rows(DataFile file, Schema columns, BitSet positions) {
     return new Rows<>(
@@ -253,7 +265,16 @@ public final class ChangeReader {
   /** The positions that delete files hold for a data file of any table in this reader's store. */
   public PositionDeleteIndex positions(String dataFile, List<DeleteFile> deletes) {
     return PositionDeleteIndexUtil.merge(
-        deletes.stream().map(delete -> PositionFile.read(io, spec, delete).of(dataFile)).toList());
+        deletes.stream().map(delete -> deadRows.positions(delete).of(dataFile)).toList());
+  }
+
+  /**
+   * Keeps what a new delete file holds, which the next change of its data file will ask for. Nobody
+   * may change it.
+   */
+  public void wrote(DeleteFile file, PositionDeleteIndex positions, List<DeleteFile> replaced) {
+    cache.replacePositions(
+        spec.tableId(), replaced, file, PositionFile.of(file.referencedDataFile(), positions));
   }
 
   /** All that a position delete file holds, by the location of the data file. */

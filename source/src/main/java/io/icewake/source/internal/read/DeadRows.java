@@ -2,7 +2,10 @@ package io.icewake.source.internal.read;
 
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.file.StoredFile;
+import io.icewake.source.internal.file.ValueRange;
+import io.icewake.source.internal.keys.Key;
 import io.icewake.source.internal.keys.KeyIndexes;
+import io.icewake.source.internal.keys.KeyTable;
 import io.icewake.source.internal.store.Prefetch;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -69,7 +72,7 @@ final class DeadRows {
     Schema columns = keyColumns(allKeys);
     if (answers.size() > 1) {
       // In one step, or each answer would hold the table of keys as it was before it grew again.
-      keys(allKeys, columns, 0).preload();
+      keys(allKeys, columns).preload();
     }
     try (FileIndexes indexed =
         FileIndexes.open(indexes, spec, file, extraKeys, allKeys).orElse(null)) {
@@ -93,13 +96,17 @@ final class DeadRows {
       dead.or(answer.dead);
       alreadyDead.and(answer.alreadyDead);
     }
-    DeleteKeys killed = keys(extraKeys, columns, expectedRows(file.stored(), range));
+    DeleteKeys killed =
+        new DeleteKeys(
+            extraKeys,
+            columns,
+            (key, group, files) -> prepared(load(key, group, files), key, file.stored(), range));
     List<TableFile.RowVisitor> judges =
         answers.stream()
             .map(
                 answer ->
                     answer.judge(
-                        answers.size() == 1 ? killed : keys(answer.extraKeys, columns, 0), columns))
+                        answers.size() == 1 ? killed : keys(answer.extraKeys, columns), columns))
             .toList();
     file.scan(
         columns,
@@ -134,6 +141,10 @@ final class DeadRows {
         && !cache.hasPositions(spec.tableId(), delete);
   }
 
+  PositionFile positions(DeleteFile delete) {
+    return cache.positions(spec.tableId(), delete, () -> PositionFile.read(io, spec, delete));
+  }
+
   private BitSet byPosition(TableFile file, List<DeleteFile> deletes) {
     if (deletes.size() > 1) {
       io.willRead(deletes.stream().filter(this::lacksPositions).map(Prefetch.Wanted::of).toList());
@@ -141,8 +152,7 @@ final class DeadRows {
     BitSet dead = new BitSet();
     for (DeleteFile delete : deletes) {
       if (delete.content() == FileContent.POSITION_DELETES) {
-        cache
-            .positions(spec.tableId(), delete, () -> PositionFile.read(io, spec, delete))
+        positions(delete)
             .of(file.metadata().location())
             .forEach(
                 position -> {
@@ -159,9 +169,18 @@ final class DeadRows {
     return deletes.stream().filter(file -> file.content() == FileContent.EQUALITY_DELETES).toList();
   }
 
-  private static long expectedRows(StoredFile file, ByteRange asked) {
+  /** For a search with each row of a range. */
+  private static KeyTable.View prepared(
+      KeyTable.View keys, Schema key, StoredFile file, ByteRange asked) {
     ByteRange range = asked.within(file.length());
-    return (long) ((double) (range.end() - range.start()) / file.length() * file.rowCount());
+    long rows = (long) ((double) (range.end() - range.start()) / file.length() * file.rowCount());
+    if (Key.isInteger(key)) {
+      ValueRange values = file.range(key.columns().get(0));
+      if (values.lower() instanceof Number lowest && values.upper() instanceof Number highest) {
+        return keys.expecting(rows, lowest.longValue(), highest.longValue());
+      }
+    }
+    return keys.expecting(rows);
   }
 
   private Schema keyColumns(List<DeleteFile> deletes) {
@@ -178,17 +197,15 @@ final class DeadRows {
     return TypeUtil.select(spec.allColumns(), ids);
   }
 
-  private DeleteKeys keys(List<DeleteFile> deletes, Schema columns, long expectedRows) {
-    return new DeleteKeys(
-        deletes,
-        columns,
-        (key, group, files) ->
-            cache.keys(
-                new DeleteCache.Scope(
-                    spec.tableId(), key.asStruct(), group.specId(), group.partition()),
-                files,
-                this::open),
-        expectedRows);
+  private DeleteKeys keys(List<DeleteFile> deletes, Schema columns) {
+    return new DeleteKeys(deletes, columns, this::load);
+  }
+
+  private KeyTable.View load(Schema key, DeleteKeys.Group group, List<DeleteFile> files) {
+    return cache.keys(
+        new DeleteCache.Scope(spec.tableId(), key.asStruct(), group.specId(), group.partition()),
+        files,
+        this::open);
   }
 
   /** One at a time, as each holds its bytes. */
@@ -230,8 +247,8 @@ final class DeadRows {
      * Costs as much as the new keys are many, unless old ones by other columns must be sought too.
      */
     void lookUp(FileIndexes index, Schema columns) {
-      DeleteKeys killed = keys(extraKeys, columns, 0);
-      DeleteKeys alreadyKilled = keys(baselineKeys, columns, 0);
+      DeleteKeys killed = keys(extraKeys, columns);
+      DeleteKeys alreadyKilled = keys(baselineKeys, columns);
       Set<Set<Integer>> killedBy = DeleteKeys.keyIds(extraKeys);
       found.or(dead);
       killedBy.forEach(ids -> found.or(index.rows(ids, killed, () -> alreadyKilled.by(ids))));
@@ -244,7 +261,7 @@ final class DeadRows {
     }
 
     TableFile.RowVisitor judge(DeleteKeys killed, Schema columns) {
-      DeleteKeys alreadyKilled = keys(baselineKeys, columns, 0);
+      DeleteKeys alreadyKilled = keys(baselineKeys, columns);
       return (position, row) -> {
         if (!alreadyDead.get(position)
             && (dead.get(position) || killed.matches(row))

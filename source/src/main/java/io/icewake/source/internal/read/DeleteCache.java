@@ -58,6 +58,12 @@ final class DeleteCache {
     return positions.get(new TableDelete(tableId, DeleteId.of(file))) != null;
   }
 
+  void replacePositions(
+      String tableId, List<DeleteFile> old, DeleteFile file, PositionFile content) {
+    old.forEach(each -> positions.remove(new TableDelete(tableId, DeleteId.of(each))));
+    positions.put(new TableDelete(tableId, DeleteId.of(file)), content);
+  }
+
   PositionFile positions(String tableId, DeleteFile file, Supplier<PositionFile> reader) {
     return positions.getOnce(new TableDelete(tableId, DeleteId.of(file)), reader);
   }

@@ -20,7 +20,7 @@ final class DeleteKeys {
   private final List<DeleteFile> deletes;
   private final Schema columns;
   private final Loader loader;
-  private final long expectedRows;
+
   private final Map<Set<Integer>, List<KeyTable.View>> byIds = new HashMap<>();
   private Search @Nullable [] searches;
 
@@ -43,12 +43,11 @@ final class DeleteKeys {
 
   private record Search(Set<Integer> ids, Key key, KeyTable.View keys) {}
 
-  /** For so many rows of these columns. */
-  DeleteKeys(List<DeleteFile> deletes, Schema columns, Loader loader, long expectedRows) {
+  /** For rows of these columns. */
+  DeleteKeys(List<DeleteFile> deletes, Schema columns, Loader loader) {
     this.deletes = deletes;
     this.columns = columns;
     this.loader = loader;
-    this.expectedRows = expectedRows;
   }
 
   /** The different sets of columns by which some files delete. */
@@ -101,7 +100,6 @@ final class DeleteKeys {
 
   private Search search(Group group, List<DeleteFile> files) {
     Schema key = TypeUtil.select(columns, group.ids());
-    return new Search(
-        group.ids(), new Key(columns, key), loader.load(key, group, files).expecting(expectedRows));
+    return new Search(group.ids(), new Key(columns, key), loader.load(key, group, files));
   }
 }

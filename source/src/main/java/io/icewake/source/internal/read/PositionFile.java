@@ -38,6 +38,12 @@ record PositionFile(Map<String, PositionDeleteIndex> byDataFile, long estimatedB
     }
   }
 
+  static PositionFile of(String dataFile, PositionDeleteIndex positions) {
+    return new PositionFile(
+        Map.of(dataFile, positions),
+        BYTES_PER_DATA_FILE + BYTES_PER_POSITION * positions.cardinality());
+  }
+
   static PositionDeleteIndex newIndex() {
     return PositionDeleteIndexUtil.merge(List.of());
   }

@@ -35,6 +35,10 @@ final class Positions {
     return !inverted && bits.isEmpty();
   }
 
+  boolean has(int position) {
+    return bits.get(position) != inverted;
+  }
+
   /** Nothing if it is all rows but some. */
   OptionalLong count() {
     return inverted ? OptionalLong.empty() : OptionalLong.of(bits.cardinality());

@@ -1,6 +1,7 @@
 package io.icewake.source.internal.read;
 
 import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.file.IntegerColumn;
 import io.icewake.source.internal.file.Projection;
 import io.icewake.source.internal.file.ReadFailure;
 import io.icewake.source.internal.file.StoredFile;
@@ -81,6 +82,12 @@ final class TableFile {
             ? RowGroupPruner.safePart(hint, columns, spec, file)
             : Expressions.alwaysTrue();
     boolean prunes = pruning.op() != Expression.Operation.TRUE;
+    Optional<IntegerColumn> integers =
+        prunes || areFew(wanted) ? Optional.empty() : integers(columns);
+    if (integers.isPresent()) {
+      scan(integers.get(), span(range), wanted, visitor);
+      return;
+    }
     Schema read = prunes ? TypeUtil.join(columns, RowGroups.POSITION) : columns;
     int positionField = columns.columns().size();
     InternalRecordWrapper row = new InternalRecordWrapper(read.asStruct());
@@ -101,6 +108,11 @@ final class TableFile {
     } catch (RuntimeException e) {
       throw ReadFailure.naming(file.location(), e);
     }
+  }
+
+  RowGroups.Run span(ByteRange range) {
+    checkRowCount(stored().rowCount());
+    return rowGroups.whole(range);
   }
 
   /** Gives the key of every row, in order and in one reused holder. */
@@ -161,6 +173,29 @@ final class TableFile {
     return open(stored(), model, columns, constants, range, pruning);
   }
 
+  private Optional<IntegerColumn> integers(Schema columns) {
+    return columns.columns().size() == 1
+            && Constants.of(file, spec, columns).isEmpty()
+            && new Projection(stored(), columns, Map.of()).isPlain()
+        ? stored().integers(columns.columns().get(0))
+        : Optional.empty();
+  }
+
+  private void scan(
+      IntegerColumn column, RowGroups.Run span, Positions wanted, RowVisitor visitor) {
+    try {
+      column.forEach(
+          (first, end) -> first >= span.first() && first < span.end() && wanted.next(first) < end,
+          position -> {
+            if (wanted.has(position)) {
+              visitor.visit(position, column);
+            }
+          });
+    } catch (IOException | RuntimeException e) {
+      throw ReadFailure.naming(file.location(), e);
+    }
+  }
+
   private boolean areFew(Positions wanted) {
     return !wanted.isEmpty() && wanted.count().stream().anyMatch(stored()::isWorthAnExcerpt);
   }
@@ -176,7 +211,7 @@ final class TableFile {
     if (!areFew(wanted) || ids.stream().anyMatch(MetadataColumns.metadataFieldIds()::contains)) {
       return Optional.empty();
     }
-    RowGroups.Run run = rowGroups.whole(range);
+    RowGroups.Run run = span(range);
     BitSet rows = wanted.within(run.first(), run.end());
     if (rows.isEmpty()) {
       return Optional.empty();
