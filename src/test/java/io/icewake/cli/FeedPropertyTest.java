@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.cli.FeedConsumer.Changelog;
 import io.icewake.cli.FeedConsumer.Marker;
+import io.icewake.testing.IndexState;
 import io.icewake.testing.Life;
 import io.icewake.testing.RandomHistory;
 import io.icewake.testing.Rows;
@@ -47,6 +48,7 @@ class FeedPropertyTest {
         !table.key().isEmpty() && random.nextBoolean() ? Changelog.UPSERT : Changelog.FULL;
     consumer = new FeedConsumer(changelog);
     List<String> arguments = arguments(changelog, seed % 2 == 1);
+    arguments.add("--index-size=" + IndexState.of(seed).bytes + "B");
     history.note(String.join(" ", arguments));
     try {
       for (int run = 1; run <= RUNS; run++) {

@@ -72,7 +72,7 @@ final class Figures {
     return List.of(
         faster(
             "Initial load, 2 GB, files mode",
-            trials.figure(Trial.LOAD_FILES, "seconds", 10),
+            trials.figure(Trial.COPY_FILES, "seconds", 10),
             "a byte copy through `FileIO`",
             trials.figure(Trial.BYTE_COPY, "seconds", 10),
             0.8));

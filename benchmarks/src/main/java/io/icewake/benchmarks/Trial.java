@@ -47,6 +47,7 @@ enum Trial {
   LOAD_ROWS(LOAD, warm(b -> Replicas.load(b, Replication::rowsMode))),
   STOCK_COPY(LOAD, warm(Stock::copy)),
   BYTE_COPY(LOAD, warm(Stock::copyBytes)),
+  COPY_FILES(LOAD, warm(Replicas::copyFiles)),
   LOAD_MIRROR(LOAD, warm(b -> Replicas.load(b, Replication::mirrorMode))),
   SPARK_COPY(LOAD, MirrorRuns::spark),
   SMALL_LOAD_FILES(

@@ -2,6 +2,7 @@ package io.icewake.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icewake.testing.IndexState;
 import io.icewake.testing.Life;
 import io.icewake.testing.RandomHistory;
 import io.icewake.testing.Rows;
@@ -118,6 +119,7 @@ class ChangelogPropertyTest {
     ChangelogJob job = new ChangelogJob(table).restarting().checkpointEvery(Duration.ofMillis(15));
     job.unaligned(random.nextBoolean());
     job.source
+        .indexSize(IndexState.of(seed).bytes)
         .set("max-allowed-planning-failures", "0")
         .set("split-size", random.nextBoolean() ? "700" : "100000000");
     job.recorder.failAt(random.nextInt(2));

@@ -44,6 +44,16 @@ public final class ManyTables {
 
   /** The same for one table of one-row files. */
   public static void checkCopy(Table source, Path location) throws IOException {
+    checkBytes(source, location);
+    Table replica = Folders.load(location);
+    List<FileScanTask> some = Oracle.plan(replica.newScan()).stream().limit(FILES_DECODED).toList();
+    if (Oracle.read(replica, some, Orders::hash).rows() != some.size()) {
+      throw new IllegalStateException("Wrong result: a file of " + location + " lacks its row");
+    }
+  }
+
+  /** Fails unless a replica has files of its own, with the bytes of its source's and no deletes. */
+  public static void checkBytes(Table source, Path location) throws IOException {
     Table replica = Folders.load(location);
     List<FileScanTask> copies = Oracle.plan(replica.newScan());
     long own =
@@ -58,10 +68,6 @@ public final class ManyTables {
           "Wrong result: " + location + " has files that are no plain copies");
     }
     contents(copies).check("the files of " + location, contents(Oracle.plan(source.newScan())));
-    List<FileScanTask> some = copies.subList(0, Math.min(FILES_DECODED, copies.size()));
-    if (Oracle.read(replica, some, Orders::hash).rows() != some.size()) {
-      throw new IllegalStateException("Wrong result: a file of " + location + " lacks its row");
-    }
   }
 
   static void generate(Path folder, double scale) {

@@ -2,6 +2,7 @@ package io.icewake.benchmarks.runs;
 
 import io.icewake.benchmarks.data.Expected;
 import io.icewake.benchmarks.data.Folders;
+import io.icewake.benchmarks.data.ManyTables;
 import io.icewake.benchmarks.data.Oracle;
 import io.icewake.sink.Replication;
 import java.nio.file.Path;
@@ -25,6 +26,16 @@ public final class Replicas {
       Bench bench, UnaryOperator<Replication> mode, BiConsumer<Bench, Table> check)
       throws Exception {
     return toHead(bench, bench.newFolder(), mode, check);
+  }
+
+  /** For a race with {@link Stock#copyBytes}. */
+  public static Map<String, Double> copyFiles(Bench bench) throws Exception {
+    Path target = bench.newFolder();
+    PageCache.prepare(bench);
+    Map<String, Double> time =
+        toHead(bench, target, Replication::filesMode, (unused, replica) -> {});
+    ManyTables.checkBytes(bench.table(), target);
+    return time;
   }
 
   /** The replica starts at the source's first commit, which is loaded off the clock. */

@@ -90,6 +90,7 @@ public final class Stock {
       files.add(file);
       copies.add(() -> copyFile(table.io(), file, target.resolve(file.getFileName())));
     }
+    PageCache.prepare(bench);
     ExecutorService threads = Executors.newFixedThreadPool(bench.parallelism());
     Map<String, Double> time =
         Bench.time(
@@ -108,7 +109,7 @@ public final class Stock {
   }
 
   private static long copyFile(FileIO io, Path from, Path to) throws Exception {
-    byte[] buffer = new byte[1 << 20];
+    byte[] buffer = new byte[256 << 10];
     long total = 0;
     try (InputStream in = io.newInputFile(from.toString()).newStream();
         OutputStream out = io.newOutputFile(to.toString()).create()) {

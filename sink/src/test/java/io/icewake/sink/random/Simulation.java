@@ -17,7 +17,10 @@ import io.icewake.sink.random.InjectedFaults.CommitFault;
 import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.keys.IndexSettings;
+import io.icewake.source.internal.keys.KeyIndexes;
 import io.icewake.source.internal.store.Limits;
+import io.icewake.testing.IndexState;
 import io.icewake.testing.Life;
 import io.icewake.testing.RandomHistory;
 import io.icewake.testing.TestTable;
@@ -55,7 +58,7 @@ final class Simulation implements AutoCloseable {
   private final Setup setup;
   private final TargetOwner owner;
   private final InjectedFaults faults = new InjectedFaults();
-  private final ThreadWorkers workers = new ThreadWorkers();
+  private final ThreadWorkers workers;
   private final Set<Long> checkedCommits = new HashSet<>();
   private final List<Throwable> violations = new ArrayList<>();
   private final List<Replicator> started = new ArrayList<>();
@@ -68,6 +71,10 @@ final class Simulation implements AutoCloseable {
   Simulation(long seed, Path folder, boolean reshapes) {
     random = new Random(new SplittableRandom(seed).split().nextLong());
     Mode mode = (reshapes ? seed % 4 != 1 : seed % 2 == 0) ? Mode.FILES : Mode.ROWS;
+    workers =
+        new ThreadWorkers(
+            KeyIndexes.open(
+                new IndexSettings(folder.resolve("index").toString(), IndexState.of(seed).bytes)));
     compacts = seed % (reshapes ? 8 : 4) == 1;
     RandomHistory.Builder builder = RandomHistory.seeded(seed);
     if (random.nextInt(4) > 0) {

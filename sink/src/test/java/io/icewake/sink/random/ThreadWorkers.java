@@ -16,6 +16,10 @@ final class ThreadWorkers implements Workers, AutoCloseable {
   private final Set<CompletableFuture<byte[]>> started = ConcurrentHashMap.newKeySet();
   private volatile boolean repeating;
 
+  ThreadWorkers() {
+    this(KeyIndexes.NONE);
+  }
+
   ThreadWorkers(KeyIndexes indexes) {
     executor = new PieceExecutor(indexes);
   }

@@ -57,7 +57,7 @@ final class ReplicaReader implements SourceReader<Long, SourceSplit> {
   @Override
   public void start() {
     IndexMetrics.register(indexes, context.metricGroup());
-    context.sendSourceEventToCoordinator(new Messages.Arrived(KeyIndexes.PROCESS));
+    context.sendSourceEventToCoordinator(new Messages.Arrived(indexes.process()));
   }
 
   @Override

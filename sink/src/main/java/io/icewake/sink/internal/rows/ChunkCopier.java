@@ -3,6 +3,7 @@ package io.icewake.sink.internal.rows;
 import static java.util.Objects.requireNonNull;
 
 import io.icewake.serializers.internal.DataChangeTask;
+import io.icewake.serializers.internal.KeyDeleteTask;
 import io.icewake.serializers.internal.PackedStats;
 import io.icewake.sink.internal.layout.FilePlace;
 import io.icewake.sink.internal.parquet.ChunkSink;
@@ -13,19 +14,21 @@ import io.icewake.sink.internal.shape.ShapedRead;
 import io.icewake.sink.internal.work.Place;
 import io.icewake.sink.internal.work.PositionWriter;
 import io.icewake.sink.internal.work.TargetFiles;
+import io.icewake.source.internal.plan.WindowPlan;
 import io.icewake.source.internal.read.ChangeReader;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.deletes.Deletes;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
@@ -43,6 +46,11 @@ final class ChunkCopier {
   /** A piece of row groups this large has about {@link #MOST_SMALL_FILES} of them. */
   private static final long LARGE_GROUP_BYTES = 2 << 20;
 
+  /**
+   * A file that turns out not to suit is opened twice, and its writer has likely made the next too.
+   */
+  private static final int MOST_MISFITS = 2;
+
   private static final int MOST_SMALL_FILES = 64;
   private static final int LEAST_GROUP_ROWS = 1000;
 
@@ -50,9 +58,39 @@ final class ChunkCopier {
   private final ChangeReader reader;
   private final TargetFiles files;
   private final Table target;
-  private final boolean mayHoldDeadRows;
+  private final Scope scope;
   private final long fileBytes;
   private @Nullable Joined open;
+  private int misfits;
+
+  /** The files of a window that may be copied. */
+  enum Scope {
+    NONE,
+    WITHOUT_DELETES,
+    /** Dead rows are copied too, and get position deletes: the commit has delete files anyway. */
+    ALL;
+
+    static Scope of(Table source, TableMetadata target, Expression filter, WindowPlan plan) {
+      Map<String, String> settings = unseenSettings(target.properties());
+      if (filter.op() != Expression.Operation.TRUE
+          || !settings.equals(unseenSettings(source.properties()))
+          || settings.keySet().stream().anyMatch(name -> name.contains("bloom-filter"))) {
+        return NONE;
+      }
+      return plan.tasks().stream().anyMatch(KeyDeleteTask.class::isInstance)
+          ? ALL
+          : WITHOUT_DELETES;
+    }
+
+    /** Those that a footer does not show. */
+    private static Map<String, String> unseenSettings(Map<String, String> properties) {
+      Map<String, String> settings = new HashMap<>(properties);
+      settings.keySet().removeIf(name -> !name.startsWith("write.parquet."));
+      settings.remove(TableProperties.PARQUET_COMPRESSION);
+      settings.remove(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES);
+      return settings;
+    }
+  }
 
   /** A new file, whose row groups all have one schema. */
   private final class Joined {
@@ -71,23 +109,21 @@ final class ChunkCopier {
     }
   }
 
-  /**
-   * Dead rows are copied too, and get position deletes, only where the commit has delete files
-   * anyway.
-   */
-  ChunkCopier(ShapedRead rows, ChangeReader reader, TargetFiles files, boolean mayHoldDeadRows) {
+  ChunkCopier(ShapedRead rows, ChangeReader reader, TargetFiles files, Scope scope) {
     this.rows = rows;
     this.reader = reader;
     this.files = files;
     this.target = files.table();
-    this.mayHoldDeadRows = mayHoldDeadRows;
+    this.scope = scope;
     this.fileBytes = NewFiles.fileBytes(target.properties());
   }
 
   /** Returns the tasks that are left to be read row by row. */
-  List<DataChangeTask> copy(List<DataChangeTask> tasks) throws IOException {
+  List<DataChangeTask> copyWhatSuits(List<DataChangeTask> tasks) throws IOException {
     Optional<List<ColumnMap.Wanted>> wanted =
-        suitsTarget() ? ColumnMap.wanted(rows.shaper(), target.schema()) : Optional.empty();
+        scope != Scope.NONE && InsertWriter.format(target) == FileFormat.PARQUET
+            ? ColumnMap.wanted(rows.shaper(), target.schema())
+            : Optional.empty();
     if (wanted.isEmpty()) {
       return tasks;
     }
@@ -101,7 +137,7 @@ final class ChunkCopier {
         left.addAll(requireNonNull(worthIt.get(false)));
         reader.expect(requireNonNull(worthIt.get(true)));
         for (DataChangeTask task : requireNonNull(worthIt.get(true))) {
-          if (!copy(task, wanted.get())) {
+          if (misfits == MOST_MISFITS || !copy(task, wanted.get())) {
             left.add(task);
           }
         }
@@ -113,20 +149,6 @@ final class ChunkCopier {
     return left;
   }
 
-  private boolean suitsTarget() {
-    return InsertWriter.format(target) == FileFormat.PARQUET
-        && rows.spec().filter().op() == Expression.Operation.TRUE
-        && target.properties().keySet().stream().noneMatch(ChunkCopier::shapesChunks);
-  }
-
-  /** A footer does not show whether its file was written with such a property. */
-  private static boolean shapesChunks(String property) {
-    return property.startsWith("write.parquet.")
-        && !Set.of(
-                TableProperties.PARQUET_COMPRESSION, TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES)
-            .contains(property);
-  }
-
   /** Many small files are better merged. */
   private boolean isWorthIt(DataChangeTask task, long addedFiles) {
     DataFile file = task.file();
@@ -134,7 +156,7 @@ final class ChunkCopier {
     return task.kind() == DataChangeTask.Kind.ADDED
         && file.format() == FileFormat.PARQUET
         && task.length() <= fileBytes
-        && (mayHoldDeadRows || task.deletesAfter().isEmpty())
+        && (scope == Scope.ALL || task.deletesAfter().isEmpty())
         && (file.fileSizeInBytes() / groups >= LARGE_GROUP_BYTES
             || (addedFiles <= MOST_SMALL_FILES && file.recordCount() / groups >= LEAST_GROUP_ROWS)
             || addedFiles * groups == 1);
@@ -143,17 +165,26 @@ final class ChunkCopier {
   private boolean copy(DataChangeTask task, List<ColumnMap.Wanted> wanted) throws IOException {
     Optional<Place> place =
         FilePlace.of(task.file(), rows.spec(), rows.shaper(), target.schema(), target.spec());
-    if (place.isEmpty() || !reader.storesPlainly(task.file())) {
+    if (place.isEmpty()) {
       return false;
     }
-    try (ChunkSource source = new ChunkSource(reader.open(task.file()).input())) {
+    try (ChunkSource source =
+        reader.storesPlainly(task.file())
+            ? new ChunkSource(reader.open(task.file()).input())
+            : null) {
       Optional<ColumnMap> columns =
-          source.suits(target.properties())
+          source != null && source.suits(target.properties())
               ? ColumnMap.of(source.schema(), wanted)
               : Optional.empty();
-      ChangeReader.Span span = columns.isEmpty() ? null : reader.span(task);
-      if (span == null
-          || span.dead().cardinality() >= RewriteGroups.DEAD_SHARE * (span.end() - span.first())) {
+      // A later delete goes to the partition of its row's values, and would miss a stray row.
+      if (source == null
+          || columns.isEmpty()
+          || (target.spec().isPartitioned() && !reader.liesInItsPartition(task))) {
+        misfits++;
+        return false;
+      }
+      ChangeReader.Span span = reader.span(task);
+      if (span.dead().cardinality() >= RewriteGroups.DEAD_SHARE * (span.end() - span.first())) {
         return false;
       }
       Joined file = fileFor(place.get(), columns.get().schema(), task.length());

@@ -1,7 +1,6 @@
 package io.icewake.sink.internal.rows;
 
 import io.icewake.serializers.internal.ChangeTask;
-import io.icewake.serializers.internal.KeyDeleteTask;
 import io.icewake.sink.internal.kind.Definition;
 import io.icewake.sink.internal.kind.FieldIds;
 import io.icewake.sink.internal.shape.Selection;
@@ -131,7 +130,7 @@ final class RowsWindow {
         List.copyOf(new TreeSet<>(key)),
         oneSpec,
         oneSpec && key.containsAll(partitionColumns),
-        plan.tasks().stream().anyMatch(KeyDeleteTask.class::isInstance));
+        ChunkCopier.Scope.of(source, layout, definition.filterOver(schema), plan));
   }
 
   /** A delete that is scoped to a partition misses the rows in any other spec. */

@@ -28,7 +28,6 @@ import org.apache.iceberg.io.FileIO;
  * @param deleteSchema the target's key columns, and those that place a delete in its partition
  * @param scopesOldRows whether the delete of a known row may go to that row's partition alone
  * @param scopesKeys whether a bare key is enough to find the partition
- * @param passesDeletes whether the window brings equality deletes of the source's
  */
 record RowsWriter(
     ShapedRead rows,
@@ -37,7 +36,7 @@ record RowsWriter(
     List<Integer> keyIds,
     boolean scopesOldRows,
     boolean scopesKeys,
-    boolean passesDeletes)
+    ChunkCopier.Scope copies)
     implements WindowWriter {
 
   @Override
@@ -52,7 +51,7 @@ record RowsWriter(
             .flatMap(task -> inserted.twins(task).stream())
             .toList();
     List<DataChangeTask> decoded =
-        new ChunkCopier(rows, inserted, target, passesDeletes).copy(data);
+        new ChunkCopier(rows, inserted, target, copies).copyWhatSuits(data);
     InsertWriter.write(
         RowForm.suiting(rows), rows.spec(), decoded, twins, inserted, Destination.of(target));
     DeleteWriter deletes = new DeleteWriter(Destination.of(target), deleteSchema, keyIds);

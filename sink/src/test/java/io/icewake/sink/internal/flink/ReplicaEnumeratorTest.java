@@ -13,11 +13,15 @@ import io.icewake.sink.internal.flink.Messages.Kind;
 import io.icewake.sink.internal.flink.Messages.Part;
 import io.icewake.sink.internal.schedule.JobListener;
 import io.icewake.sink.internal.work.Workers;
+import io.icewake.source.internal.plan.Homes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.ReaderInfo;
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
@@ -27,12 +31,13 @@ import org.junit.jupiter.api.Test;
 /** The enumerator with one reader, whose part the test plays. */
 class ReplicaEnumeratorTest {
   private final List<Part> sent = new ArrayList<>();
+  private final SplitEnumeratorContext<SourceSplit> context = mock();
   private ReplicaEnumerator enumerator;
   private Workers workers;
 
   @BeforeEach
   void registerAReader() {
-    SplitEnumeratorContext<SourceSplit> context = mock();
+    when(context.currentParallelism()).thenReturn(1);
     when(context.registeredReaders()).thenReturn(Map.of(0, new ReaderInfo(0, "here")));
     doAnswer(call -> sent.add(call.getArgument(1)))
         .when(context)
@@ -53,7 +58,7 @@ class ReplicaEnumeratorTest {
     byte[] large = new byte[11_000_000];
     new Random(1).nextBytes(large);
 
-    CompletableFuture<byte[]> result = workers.submit(large);
+    CompletableFuture<byte[]> result = workers.submit(large, Homes.ANYWHERE);
 
     assertThat(sent).allMatch(part -> part.bytes().length < 2_000_000);
     Assembler reader = new Assembler();
@@ -107,6 +112,34 @@ class ReplicaEnumeratorTest {
   }
 
   @Test
+  void workWaitsForTheProcessOfItsHomeWhileThatLives() {
+    List<Integer> readers = new ArrayList<>();
+    when(context.currentParallelism()).thenReturn(3);
+    when(context.registeredReaders())
+        .thenReturn(
+            new TreeMap<>(
+                Map.of(
+                    0,
+                    new ReaderInfo(0, "a"),
+                    1,
+                    new ReaderInfo(1, "b"),
+                    2,
+                    new ReaderInfo(2, "b"))));
+    doAnswer(call -> readers.add(call.getArgument(0)))
+        .when(context)
+        .sendEventToSourceReader(anyInt(), any());
+    for (int reader = 0; reader < 3; reader++) {
+      enumerator.handleSourceEvent(reader, new Messages.Arrived(new UUID(0, Math.min(reader, 1))));
+    }
+
+    var unused = Stream.generate(() -> workers.submit(new byte[1], 2)).limit(3).toList();
+    assertThat(readers).containsExactly(1, 2);
+
+    enumerator.addSplitsBack(List.of(), 2);
+    assertThat(readers).containsExactly(1, 2, 0, 2);
+  }
+
+  @Test
   void closingCancelsAllWork() {
     List<CompletableFuture<byte[]>> before =
         List.of(submit(workers, "running"), submit(workers, "waiting"));
@@ -118,7 +151,7 @@ class ReplicaEnumeratorTest {
   }
 
   private static CompletableFuture<byte[]> submit(Workers lane, String work) {
-    return lane.submit(work.getBytes(UTF_8));
+    return lane.submit(work.getBytes(UTF_8), Homes.ANYWHERE);
   }
 
   private void answer(Part work, byte[] result) {

@@ -43,6 +43,9 @@ final class Excerpt {
   /** A row group of fewer rows has about one page. */
   private static final int LEAST_ROWS = 1000;
 
+  /** Decoding this much of a file takes about as long as one request to an object store. */
+  private static final long BYTES_PER_REQUEST = 1 << 20;
+
   private final ParquetFileReader reader;
   private final MessageType columns;
 
@@ -52,13 +55,24 @@ final class Excerpt {
   }
 
   /** Whether the file says where its pages are, and so few rows are worth the detour. */
-  static boolean pays(ParquetFooter file, long rows) {
+  static boolean pays(ParquetFooter file, long rows, boolean distant) {
     long bytes =
         file.footer().getRow_groups().stream().mapToLong(RowGroup::getTotal_byte_size).sum();
     return file.rowCount() >= Math.max(LEAST_ROWS, rows * SPARSE)
         && (double) bytes / file.rowCount() * rows < MOST_BYTES
         && file.hasCommonCodecs()
+        && !(distant && takesTooManyRequests(file, rows))
         && file.chunks().allMatch(ColumnChunk::isSetOffset_index_offset);
+  }
+
+  /** Each page, dictionary and page index is a request, and they follow each other. */
+  private static boolean takesTooManyRequests(ParquetFooter file, long rows) {
+    int groups = file.footer().getRow_groups().size();
+    long touched = Math.min(rows, groups);
+    long bytes =
+        file.chunks().mapToLong(chunk -> chunk.getMeta_data().getTotal_compressed_size()).sum();
+    return (rows + 2 * touched) * (file.chunks().count() / groups) * BYTES_PER_REQUEST
+        > bytes / groups * touched;
   }
 
   /** Nothing if the rows turn out too large, or the file has none of the fields. */

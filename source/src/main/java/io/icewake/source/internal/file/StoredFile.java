@@ -124,8 +124,9 @@ public final class StoredFile {
   }
 
   /** Whether an {@link #excerpt} of so many rows is likely to save time. */
-  public boolean isWorthAnExcerpt(long rows) {
-    return outline instanceof ParquetFooter footer && Excerpt.pays(footer, rows);
+  public boolean isWorthAnExcerpt(long rows, boolean local) {
+    return outline instanceof ParquetFooter footer
+        && Excerpt.pays(footer, rows, !local && length() > IN_MEMORY_BYTES);
   }
 
   /**

@@ -1,18 +1,26 @@
 package io.icewake.source.internal.keys;
 
+import io.icewake.source.internal.base.MemoryBudget;
+import io.icewake.source.internal.base.MemoryBudget.Lease;
 import java.io.IOException;
-import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.LongPredicate;
 
-/** One attempt to index a file: on the heap if the result is small, and else on disk. */
+/** One attempt to index a file. */
 final class IndexBuild {
+  /** Makes segments of about a million rows. */
+  private static final long HEAP_BYTES =
+      Math.min(32 << 20, MemoryBudget.shared().largestWork() / 4);
+
+  private static final int HEAP_PER_ROW = 256;
+  private static final Semaphore TURNS =
+      new Semaphore((int) Math.min(1024, MemoryBudget.shared().largestWork() / 2 / HEAP_BYTES));
+
   private final IndexFolder folder;
-  private final long budget;
   private final MappedIndexes.Entry entry;
   private final long rows;
-  private final long idleSinceNanos;
-  private @Nullable Segment small;
+  private final LongPredicate room;
 
   /** The index would take more than the budget has left. */
   static final class TooLarge extends RuntimeException {
@@ -33,35 +41,41 @@ final class IndexBuild {
     }
   }
 
-  /** Indexes that have been idle since the time may be evicted for it. */
-  IndexBuild(
-      IndexFolder folder, long budget, MappedIndexes.Entry entry, long rows, long idleSinceNanos) {
+  /** The room is asked whether the whole index may have so many bytes. */
+  IndexBuild(IndexFolder folder, MappedIndexes.Entry entry, long rows, LongPredicate room) {
     this.folder = folder;
-    this.budget = budget;
     this.entry = entry;
     this.rows = rows;
-    this.idleSinceNanos = idleSinceNanos;
+    this.room = room;
   }
 
-  /** Nothing if the index is in the entry. */
-  Optional<Segment> run(Consumer<Consumer<Key>> keys, long expectedBytes, long heapBytes) {
-    if (!isSmall(expectedBytes)) {
-      reserve(expectedBytes);
+  /**
+   * Fills the entry, unless other builds hold the heap for that. Those may hang on a store, so it
+   * does not wait.
+   */
+  boolean run(Consumer<Consumer<Key>> keys, long expectedBytes) {
+    if (!TURNS.tryAcquire()) {
+      return false;
     }
-    SegmentMaker maker = new SegmentMaker(rows, heapBytes, this::store);
-    keys.accept(maker::add);
-    maker.flush();
-    return Optional.ofNullable(small);
+    try (Lease lease = MemoryBudget.shared().forBriefPlan()) {
+      reserve(Math.max(expectedBytes, Segment.bytes(rows, 0)));
+      long heapBytes = Math.min(HEAP_BYTES, HEAP_PER_ROW * rows + (1 << 20));
+      lease.expect(heapBytes);
+      SegmentMaker maker = new SegmentMaker(rows, heapBytes, this::store);
+      keys.accept(maker::add);
+      maker.flush();
+      return true;
+    } finally {
+      TURNS.release();
+    }
   }
 
   private void store(Segment segment) {
-    int size = segment.content().capacity();
-    if (segment.rows() == rows && isSmall(size)) {
-      small = segment;
-      return;
-    }
-    long done = (long) segment.first() + segment.rows();
-    reserve((long) Math.ceil((entry.writtenBytes() + size) * Math.max(1, (double) rows / done)));
+    double done = (double) segment.first() + segment.rows();
+    reserve(
+        (long)
+            Math.ceil(
+                (entry.writtenBytes() + segment.content().capacity()) * Math.max(1, rows / done)));
     try {
       entry.add(segment.in(folder.map(segment.content())));
     } catch (IOException e) {
@@ -70,13 +84,8 @@ final class IndexBuild {
   }
 
   private void reserve(long bytes) {
-    if (!IndexFolder.mayMapMore() || !entry.reserve(bytes, budget, idleSinceNanos)) {
+    if (!IndexFolder.mayMapMore() || !room.test(bytes)) {
       throw new TooLarge(bytes);
     }
-  }
-
-  /** A process can map only so many files, and each upsert commit adds a small one. */
-  private boolean isSmall(long bytes) {
-    return bytes <= Math.min(256 << 10, budget >> 10);
   }
 }

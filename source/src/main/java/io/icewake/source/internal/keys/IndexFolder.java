@@ -6,7 +6,6 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
@@ -18,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.hadoop.util.CleanerUtil;
+import org.slf4j.LoggerFactory;
 
 /**
  * The disk under the key indexes. A file here has no name once it is open, so a kill frees its
@@ -51,8 +51,9 @@ record IndexFolder(Path path) {
   static void unmap(ByteBuffer mapped) {
     try {
       CleanerUtil.getCleaner().freeBuffer(mapped);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    } catch (IOException | LinkageError e) {
+      // An old Hadoop lacks the class.
+      LoggerFactory.getLogger(IndexFolder.class).debug("Leaving an index to the collector", e);
     }
   }
 

@@ -1,9 +1,7 @@
 package io.icewake.source.internal.keys;
 
 import io.icewake.source.internal.base.Faults;
-import io.icewake.source.internal.base.Hold;
 import io.icewake.source.internal.base.MemoryBudget;
-import io.icewake.source.internal.base.MemoryBudget.Lease;
 import io.icewake.source.internal.base.SharedCache;
 import io.icewake.source.internal.base.Threads;
 import java.io.IOException;
@@ -15,7 +13,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Future;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -34,24 +31,15 @@ import org.slf4j.LoggerFactory;
 public final class KeyIndexes implements AutoCloseable {
   public static final KeyIndexes NONE = new KeyIndexes(new IndexSettings(null, 0L));
 
-  /** Workers that give the same id share their indexes. */
-  public static final UUID PROCESS = UUID.randomUUID();
-
+  private static final UUID PROCESS = UUID.randomUUID();
   private static final Logger LOG = LoggerFactory.getLogger(KeyIndexes.class);
   private static final Duration IDLE_TIME = Duration.ofMinutes(30);
   private static final Duration PAUSE_AFTER_FAULT = Duration.ofMinutes(5);
-  private static final int MOST_BUILDS = 4;
-  private static final long BUILD_HEAP_BYTES =
-      Math.min(128 << 20, MemoryBudget.shared().largestWork() / MOST_BUILDS);
   private static final int ID_BYTES = 512;
-  private static final Semaphore BUILDS =
-      new Semaphore((int) Math.min(1024, MemoryBudget.shared().largestWork() / BUILD_HEAP_BYTES));
   private static final Map<IndexSettings, KeyIndexes> OPEN = new HashMap<>();
 
   private final IndexSettings settings;
   private final MappedIndexes mapped = new MappedIndexes();
-  private final SharedCache.Section<Object, Segment> small =
-      MemoryBudget.shared().cache(segment -> ID_BYTES + segment.content().capacity());
   private final SharedCache.Section<Object, Scans> scanned =
       MemoryBudget.shared().cache(scans -> ID_BYTES);
   private final LongAdder hits = new LongAdder();
@@ -70,7 +58,8 @@ public final class KeyIndexes implements AutoCloseable {
    * @param earlierNanos the time of the one before the last
    * @param bytes that its index was found to need
    */
-  private record Scans(int occasion, long lastNanos, long earlierNanos, long bytes) {}
+  private record Scans(
+      int occasion, long lastNanos, long earlierNanos, long bytes, long barredUntilNanos) {}
 
   private KeyIndexes(IndexSettings settings) {
     this.settings = settings;
@@ -109,28 +98,39 @@ public final class KeyIndexes implements AutoCloseable {
    */
   public Optional<KeyIndex> find(
       Object id, int occasion, LongSupplier rows, Consumer<Consumer<Key>> keys) {
-    Optional<KeyIndex> known =
-        mapped.use(id).or(() -> Optional.ofNullable(small.get(id)).map(KeyIndexes::onHeap));
+    Optional<KeyIndex> known = mapped.use(id);
     if (known.isPresent()) {
       hits.increment();
       return known;
     }
     misses.increment();
     long now = System.nanoTime();
-    Scans before = scanned.get(id, () -> new Scans(occasion, now, now - IDLE_TIME.toNanos(), 0));
+    Scans before =
+        scanned.get(id, () -> new Scans(occasion, now, now - IDLE_TIME.toNanos(), 0, now));
     if (before.occasion == occasion) {
       return Optional.empty();
     }
-    scanned.put(id, new Scans(occasion, now, before.lastNanos, before.bytes));
-    if (now - pausedUntilNanos < 0 || !BUILDS.tryAcquire()) {
+    Scans scans = new Scans(occasion, now, before.lastNanos, before.bytes, before.barredUntilNanos);
+    scanned.put(id, scans);
+    // At a slower pace than this, the index would be dropped before its first use.
+    boolean pays = now - before.lastNanos < IDLE_TIME.toNanos();
+    if (!pays || now - pausedUntilNanos < 0 || now - before.barredUntilNanos < 0) {
       return Optional.empty();
     }
-    try (Lease lease = MemoryBudget.shared().forBriefPlan()) {
-      lease.expect(BUILD_HEAP_BYTES);
-      return build(id, rows.getAsLong(), keys, before);
-    } finally {
-      BUILDS.release();
+    long count = rows.getAsLong();
+    try {
+      return build(id, count, keys, before);
+    } catch (RuntimeException e) {
+      gaveUp(id, scans, e);
+      return Optional.empty();
     }
+  }
+
+  /**
+   * Workers that give the same id share their indexes. Without any, it is all one where work runs.
+   */
+  public UUID process() {
+    return isOff() ? new UUID(0, 0) : PROCESS;
   }
 
   public List<IndexFigure> figures() {
@@ -157,35 +157,30 @@ public final class KeyIndexes implements AutoCloseable {
       sweeper.cancel(false);
     }
     mapped.close();
-    small.removeIf(id -> true);
+
     scanned.removeIf(id -> true);
   }
 
   private Optional<KeyIndex> build(
       Object id, long rows, Consumer<Consumer<Key>> keys, Scans before) {
-    MappedIndexes.Entry entry = mapped.begin();
-    boolean published = false;
-    try {
-      Optional<Segment> heap =
-          new IndexBuild(IndexFolder.of(settings), budget(), entry, rows, before.earlierNanos)
-              .run(keys, Math.max(before.bytes, Segment.bytes(rows, 0)), BUILD_HEAP_BYTES);
+    long most = budget();
+    try (MappedIndexes.Entry entry = mapped.begin()) {
+      if (!new IndexBuild(
+              IndexFolder.of(settings),
+              entry,
+              rows,
+              bytes -> entry.reserve(bytes, most, before.earlierNanos))
+          .run(keys, before.bytes)) {
+        return Optional.empty();
+      }
       builds.increment();
       scanned.remove(id);
-      heap.ifPresent(segment -> small.put(id, segment));
-      published = heap.isEmpty();
-      return Optional.of(heap.map(KeyIndexes::onHeap).orElseGet(() -> entry.publish(id)));
-    } catch (RuntimeException e) {
-      gaveUp(id, e);
-      return Optional.empty();
-    } finally {
-      if (!published) {
-        entry.release();
-      }
+      return Optional.of(entry.publish(id));
     }
   }
 
   /** A reader wraps what is thrown through it. */
-  private void gaveUp(Object id, RuntimeException failure) {
+  private void gaveUp(Object id, Scans scans, RuntimeException failure) {
     IndexBuild.TooLarge tooLarge =
         ExceptionUtils.throwableOfType(failure, IndexBuild.TooLarge.class);
     IndexBuild.DiskFault fault =
@@ -197,16 +192,28 @@ public final class KeyIndexes implements AutoCloseable {
       pausedUntilNanos = System.nanoTime() + PAUSE_AFTER_FAULT.toNanos();
       LOG.warn(
           "Cannot write a key index, so files are scanned instead: {}", Faults.describe(fault));
+    } else if (tooLarge != null) {
+      scanned.put(
+          id,
+          new Scans(
+              scans.occasion,
+              scans.lastNanos,
+              scans.earlierNanos,
+              tooLarge.bytes,
+              scans.barredUntilNanos));
     } else if (Faults.classify(failure) == Faults.Kind.OUTAGE) {
       throw failure;
     } else {
       // A scan may pass over the part that cannot be read. If not, it tells of the fault.
-      long bytes = tooLarge == null ? Long.MAX_VALUE / 2 : tooLarge.bytes;
-      Optional.ofNullable(scanned.get(id))
-          .ifPresent(
-              last ->
-                  scanned.put(
-                      id, new Scans(last.occasion, last.lastNanos, last.earlierNanos, bytes)));
+      LOG.info("Cannot index a file, so it is scanned instead: {}", Faults.describe(failure));
+      scanned.put(
+          id,
+          new Scans(
+              scans.occasion,
+              scans.lastNanos,
+              scans.earlierNanos,
+              scans.bytes,
+              scans.lastNanos + PAUSE_AFTER_FAULT.toNanos()));
     }
   }
 
@@ -222,9 +229,5 @@ public final class KeyIndexes implements AutoCloseable {
       }
     }
     return budget;
-  }
-
-  private static KeyIndex onHeap(Segment segment) {
-    return new KeyIndex(List.of(segment), Hold.NONE);
   }
 }

@@ -19,7 +19,7 @@ final class MappedIndexes {
   private boolean closed;
 
   /** One file's index, from its first segment on. Its builder is its first user. */
-  final class Entry {
+  final class Entry implements AutoCloseable {
     private final List<Segment> segments = new ArrayList<>();
     private long reserved;
     private long usedNanos;
@@ -53,7 +53,7 @@ final class MappedIndexes {
       return segments.stream().mapToLong(segment -> segment.content().capacity()).sum();
     }
 
-    /** Lets others find it. The builder's use goes on in the result. */
+    /** Lets others find it, and gives the builder a further use. */
     KeyIndex publish(Object id) {
       synchronized (MappedIndexes.this) {
         bytes -= reserved - writtenBytes();
@@ -62,11 +62,14 @@ final class MappedIndexes {
         if (!closed && entries.putIfAbsent(id, this) == null) {
           users++;
         }
-        return new KeyIndex(segments, this::release);
+        users++;
+        return new KeyIndex(segments, this::close);
       }
     }
 
-    void release() {
+    /** Ends one use. */
+    @Override
+    public void close() {
       synchronized (MappedIndexes.this) {
         if (--users == 0) {
           segments.forEach(segment -> IndexFolder.unmap(segment.content()));
@@ -87,7 +90,7 @@ final class MappedIndexes {
     }
     entry.users++;
     entry.usedNanos = System.nanoTime();
-    return Optional.of(new KeyIndex(entry.segments, entry::release));
+    return Optional.of(new KeyIndex(entry.segments, entry::close));
   }
 
   synchronized void evictIdle(long sinceNanos) {
@@ -96,7 +99,7 @@ final class MappedIndexes {
 
   synchronized void close() {
     closed = true;
-    entries.values().forEach(Entry::release);
+    entries.values().forEach(Entry::close);
     entries.clear();
   }
 
@@ -127,7 +130,7 @@ final class MappedIndexes {
         return;
       }
       oldest.remove();
-      entry.release();
+      entry.close();
       evictions++;
     }
   }

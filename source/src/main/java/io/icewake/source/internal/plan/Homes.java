@@ -14,8 +14,8 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.flink.util.MathUtils;
+import org.apache.iceberg.DeleteFile;
 
 /**
  * A job's workers, and which of them share a process, and so its key indexes. A task that an index
@@ -91,10 +91,13 @@ public record Homes(int workers, Map<Integer, UUID> processes) {
   private int of(ChangeTask task) {
     if (!(task instanceof DataChangeTask data)
         || data.kind() != DataChangeTask.Kind.KEPT
-        || Stream.concat(data.deletesAfter().stream(), data.deletesBefore().stream())
-            .noneMatch(DeleteIndex::isEquality)) {
+        || equalityDeletes(data.deletesAfter()) == equalityDeletes(data.deletesBefore())) {
       return ANYWHERE;
     }
     return Math.floorMod(MathUtils.murmurHash(task.location().hashCode()), workers);
+  }
+
+  private static long equalityDeletes(List<DeleteFile> deletes) {
+    return deletes.stream().filter(DeleteIndex::isEquality).count();
   }
 }

@@ -16,11 +16,13 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
@@ -225,6 +227,24 @@ public final class ChangeReader {
     return new Span(run.first(), run.end(), Positions.only(dead).within(run.first(), run.end()));
   }
 
+  /**
+   * Whether the rows of a task bear out those of its partition values that are made of the spec's
+   * columns.
+   */
+  public boolean liesInItsPartition(DataChangeTask task) {
+    Set<Integer> ids =
+        spec.partitionFields(task.file()).stream()
+            .filter(
+                field ->
+                    !field.transform().isIdentity()
+                        && spec.rowSchema().findField(field.sourceId()) != null)
+            .map(PartitionField::sourceId)
+            .collect(Collectors.toSet());
+    return StrayRows.of(
+            reopen(task.file()), spec, TypeUtil.select(spec.rowSchema(), ids), ByteRange.of(task))
+        .isEmpty();
+  }
+
   /** The rows at some positions of a file, whatever the filter and the deletes say. */
   public CloseableIterable<Record> rows(DataFile file, Schema columns, BitSet positions) {
     return new Rows<>(
@@ -326,7 +346,7 @@ public final class ChangeReader {
     return new Rows<>(
         () -> {
           ReadableTypes.check(spec.rowSchema(), task.file(), model);
-          TableFile file = new TableFile(io, spec, task.file());
+          TableFile file = reopen(task.file());
           ByteRange range = ByteRange.of(task);
           Positions wanted = filter.matching(file, range, changed.apply(file));
           return file.rows(model, spec.rowSchema(), range, wanted);

@@ -254,7 +254,9 @@ final class DeadRows {
       killedBy.forEach(ids -> found.or(index.rows(ids, killed, () -> alreadyKilled.by(ids))));
       found.andNot(alreadyDead);
       for (Set<Integer> ids : DeleteKeys.keyIds(baselineKeys)) {
-        if (!found.isEmpty() && !(dead.isEmpty() && killedBy.equals(Set.of(ids)))) {
+        // Rows that were found by these very columns have been held against the old keys.
+        boolean allWereChecked = dead.isEmpty() && killedBy.equals(Set.of(ids));
+        if (!found.isEmpty() && !allWereChecked) {
           found.andNot(index.rows(ids, alreadyKilled, List::of));
         }
       }

@@ -2,24 +2,13 @@ package io.icewake.source.internal.read;
 
 import io.icewake.source.internal.base.Refusal;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.StructLike;
-import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterator;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.transforms.Transform;
-import org.apache.iceberg.types.Comparators;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
@@ -41,46 +30,10 @@ final class DeletedKeys {
     TableFile file = new TableFile(io, spec, delete);
     Schema key = TypeUtil.select(spec.rowSchema(), ids);
     StructType layout = spec.rowSchema().asStruct();
-    Positions wanted = Positions.allBut(outsidePartition(file, spec, key));
+    // A delete reaches only its own partition, so a key that belongs to another deletes nothing.
+    Positions wanted = Positions.allBut(StrayRows.of(file, spec, key, ByteRange.WHOLE));
     return CloseableIterator.transform(
         file.rows(model, key, ByteRange.WHOLE, wanted), spreader(model, key.asStruct(), layout));
-  }
-
-  /** A delete reaches only its own partition, so a key that belongs to another deletes nothing. */
-  private static BitSet outsidePartition(TableFile file, ReadSpec spec, Schema key) {
-    List<PartitionField> fields = spec.partitionFields(file.metadata());
-    List<Predicate<StructLike>> tests = new ArrayList<>();
-    for (int i = 0; i < fields.size(); i++) {
-      PartitionField field = fields.get(i);
-      if (key.findField(field.sourceId()) != null && !field.transform().isVoid()) {
-        tests.add(belongs(file.metadata(), i, field, key));
-      }
-    }
-    BitSet outside = new BitSet();
-    if (!tests.isEmpty()) {
-      Predicate<StructLike> inside = tests.stream().reduce(Predicate::and).orElseThrow();
-      file.scan(
-          key,
-          ByteRange.WHOLE,
-          Positions.all(),
-          Expressions.alwaysTrue(),
-          (position, row) -> outside.set(position, !inside.test(row)));
-    }
-    return outside;
-  }
-
-  @SuppressWarnings("unchecked") // The transform is bound to the type of the column that it gets.
-  private static Predicate<StructLike> belongs(
-      ContentFile<?> delete, int position, PartitionField field, Schema key) {
-    Type sourceType = key.findType(field.sourceId());
-    Type resultType = field.transform().getResultType(sourceType);
-    Function<Object, Object> transform =
-        ((Transform<Object, Object>) field.transform()).bind(sourceType);
-    Comparator<Object> order =
-        Comparator.nullsFirst(Comparators.forType(resultType.asPrimitiveType()));
-    Object partition = Constants.partitionValue(delete, position, resultType);
-    var source = key.accessorForField(field.sourceId());
-    return row -> order.compare(transform.apply(source.get(row)), partition) == 0;
   }
 
   /** Copies the fields of a key into one reused row of a wider layout. */

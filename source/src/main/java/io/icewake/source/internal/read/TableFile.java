@@ -7,6 +7,7 @@ import io.icewake.source.internal.file.ReadFailure;
 import io.icewake.source.internal.file.StoredFile;
 import io.icewake.source.internal.file.ValueRange;
 import io.icewake.source.internal.keys.Key;
+import io.icewake.source.internal.table.Locations;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.Iterator;
@@ -197,7 +198,9 @@ final class TableFile {
   }
 
   private boolean areFew(Positions wanted) {
-    return !wanted.isEmpty() && wanted.count().stream().anyMatch(stored()::isWorthAnExcerpt);
+    return !wanted.isEmpty()
+        && wanted.count().stream()
+            .anyMatch(rows -> stored().isWorthAnExcerpt(rows, Locations.isLocal(file.location())));
   }
 
   /**

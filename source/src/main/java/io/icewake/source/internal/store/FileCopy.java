@@ -2,18 +2,22 @@ package io.icewake.source.internal.store;
 
 import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.Hold;
+import io.icewake.source.internal.file.StoredFile;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.slf4j.LoggerFactory;
 
@@ -58,7 +62,7 @@ public final class FileCopy {
   public void copy(InputFile original, InputFile content, String location, Runnable sound)
       throws IOException {
     if (!(target instanceof Store store) || store.s3(location).isEmpty()) {
-      stream(content, location, sound);
+      stream(original, content, location, sound);
       return;
     }
     sound.run();
@@ -160,7 +164,8 @@ public final class FileCopy {
 
   /** A source on S3 fills a large buffer in parallel ranges. */
   @SuppressWarnings("try") // Likewise.
-  private void stream(InputFile file, String location, Runnable sound) throws IOException {
+  private void stream(InputFile original, InputFile file, String location, Runnable sound)
+      throws IOException {
     int size =
         (int)
             Math.min(
@@ -168,15 +173,16 @@ public final class FileCopy {
                 s3(source, file.location()).isPresent()
                     ? Math.max(BUFFER_BYTES, Math.min(room.bytes() / 2, 4L * S3Upload.PART_BYTES))
                     : BUFFER_BYTES);
+    OutputFile copy = target.newOutputFile(location);
     try (Hold held = room.take(size);
         InputStream in = file.newStream();
-        OutputStream out = target.newOutputFile(location).create()) {
-      byte[] buffer = new byte[size];
-      long length = 0;
-      for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
-        out.write(buffer, 0, read);
-        length += read;
-      }
+        OutputStream out = copy.create()) {
+      OptionalLong byKernel =
+          file.getLength() > StoredFile.IN_MEMORY_BYTES
+              ? LocalCopy.fill(original, copy)
+              : OptionalLong.empty();
+      long length =
+          byKernel.isPresent() ? byKernel.getAsLong() : IOUtils.copyLarge(in, out, new byte[size]);
       if (length != file.getLength()) {
         throw new IOException(
             "it ended after " + length + " of its " + file.getLength() + " bytes");

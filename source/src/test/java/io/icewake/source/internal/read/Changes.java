@@ -32,8 +32,17 @@ record Changes(Rows inserts, Rows deletes) {
   /** Reads each file as a number of byte ranges of equal length. */
   static Changes read(
       Table table, Snapshot from, Snapshot to, Schema schema, Expression filter, int ranges) {
-    ChangeReader reader =
-        new ChangeReader(table.io(), ReadSpec.of(table, schema, table.schema(), filter));
+    return read(
+        new ChangeReader(table.io(), ReadSpec.of(table, schema, table.schema(), filter)),
+        table,
+        from,
+        to,
+        schema,
+        ranges);
+  }
+
+  static Changes read(
+      ChangeReader reader, Table table, Snapshot from, Snapshot to, Schema schema, int ranges) {
     List<List<Object>> inserts = new ArrayList<>();
     List<List<Object>> deletes = new ArrayList<>();
     for (DataChangeTask task : plan(table, from, to)) {

@@ -5,7 +5,6 @@ import io.icewake.source.internal.changelog.spec.ChangelogSpec;
 import io.icewake.source.internal.changelog.split.ChangeSplit;
 import io.icewake.source.internal.changelog.split.Signal;
 import io.icewake.source.internal.changelog.split.WindowHeader;
-import io.icewake.source.internal.keys.KeyIndexes;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.Map;
@@ -173,6 +172,6 @@ public final class ChangelogReader
             .map(progress -> progress.split.stamp())
             .min(Comparator.comparingLong(WindowHeader::number));
     context.sendSourceEventToCoordinator(
-        new Signal.Reading(oldest.orElse(null), KeyIndexes.PROCESS));
+        new Signal.Reading(oldest.orElse(null), table.indexes().process()));
   }
 }
