@@ -72,6 +72,8 @@ class BacklogTest {
     Files.delete(Path.of(missing));
 
     try (ChangelogJob job = new ChangelogJob(table).fromEarliest()) {
+      // Reads of the file show how far the job came, and an index would spare one.
+      job.source.indexSize(0);
       assertThat(runOncePlanned(job, table, file).failure()).contains(missing);
       assertThat(job.storage.opened())
           .filteredOn(path -> file.location().endsWith(path))

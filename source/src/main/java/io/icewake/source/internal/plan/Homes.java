@@ -9,12 +9,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.flink.util.MathUtils;
 import org.apache.iceberg.DeleteFile;
 
 /**
@@ -94,7 +94,8 @@ public record Homes(int workers, Map<Integer, UUID> processes) {
         || equalityDeletes(data.deletesAfter()) == equalityDeletes(data.deletesBefore())) {
       return ANYWHERE;
     }
-    return Math.floorMod(MathUtils.murmurHash(task.location().hashCode()), workers);
+    // Names that differ in a counter have hash codes that do too, so those are mixed.
+    return Math.floorMod(new SplittableRandom(task.location().hashCode()).nextInt(), workers);
   }
 
   private static long equalityDeletes(List<DeleteFile> deletes) {

@@ -8,6 +8,7 @@ import io.icewake.serializers.internal.DataChangeTask;
 import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.file.ReadFailure;
+import io.icewake.source.internal.keys.KeyIndexes;
 import io.icewake.testing.Rows;
 import io.icewake.testing.TestTable;
 import java.io.IOException;
@@ -100,7 +101,10 @@ class ReadFailureTest {
     Table source = table.table();
     ChangeReader reader =
         new ChangeReader(
-            source.io(), Changes.wholeRows(source), new DeleteCache(new MemoryBudget(4 << 20)));
+            source.io(),
+            Changes.wholeRows(source),
+            new DeleteCache(new MemoryBudget(4 << 20)),
+            KeyIndexes.NONE);
     assertThatThrownBy(() -> Changes.list(source.schema(), reader.inserts(task)))
         .isInstanceOf(ReadFailure.class)
         .hasMessageStartingWith("Cannot read " + file.location());
