@@ -121,6 +121,9 @@ class IndexOptionsTest {
     }
 
     assertThat(index).isEmptyDirectory();
+    assertThat(Files.readAllLines(output))
+        .filteredOn(line -> line.contains("Cannot write the key index to " + index))
+        .hasSize(counter.equals("failures") ? 1 : 0);
   }
 
   private void awaitReplica(Path output, Path target) {

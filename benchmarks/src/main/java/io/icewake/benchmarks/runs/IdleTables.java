@@ -7,7 +7,6 @@ import io.icewake.benchmarks.data.Digest;
 import io.icewake.benchmarks.data.Oracle;
 import io.icewake.benchmarks.data.Orders;
 import io.icewake.cli.Icewake;
-import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.stores.Proxy;
 import io.icewake.stores.S3Server;
 import java.io.IOException;
@@ -21,6 +20,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
@@ -33,7 +33,12 @@ import org.apache.iceberg.catalog.TableIdentifier;
 /** What a job costs that follows many tables of a REST catalog on S3, once all have caught up. */
 public final class IdleTables {
   private static final String TOKEN = "token";
-  private static final int INTERVALS = 3;
+  private static final int INTERVALS = 2;
+
+  /**
+   * At the default, the servers on the same cores could not answer a round of 2,000 tables in time.
+   */
+  private static final Duration INTERVAL = Duration.ofSeconds(30);
 
   private IdleTables() {}
 
@@ -81,26 +86,25 @@ public final class IdleTables {
             bench.scratch().resolve("icewake.yaml"),
             "catalog:\n" + DistantStore.yaml("lake", settings(catalog.uri(), store.uri())));
     Path output = bench.scratch().resolve("output");
+    List<String> command =
+        List.of(
+            "-Xmx1g",
+            Icewake.class.getName(),
+            "replicate",
+            "lake.db.*",
+            "lake.copy",
+            "--config=" + config);
+    Java.run(with(command, "--once"), output);
     Process job =
         Java.start(
             Java.CLASS_PATH,
-            List.of(
-                "-Xmx1g",
-                Icewake.class.getName(),
-                "replicate",
-                "lake.db.*",
-                "lake.copy",
-                "--config=" + config),
+            with(command, "--interval=" + INTERVAL.toSeconds() + "s"),
             Redirect.to(output.toFile()));
-    Patience.await(
-        Duration.ofSeconds(1),
-        () ->
-            Files.readAllLines(output).stream().filter(line -> line.contains("snapshot")).count()
-                >= tables);
-    Thread.sleep(2 * ReplicaOptions.DEFAULT_INTERVAL.toMillis());
+    Patience.await(Duration.ofSeconds(1), () -> Files.readAllLines(output).size() >= tables);
+    Thread.sleep(INTERVAL.toMillis() * 3 / 2);
     catalog.reset();
     store.reset();
-    Thread.sleep(INTERVALS * ReplicaOptions.DEFAULT_INTERVAL.toMillis());
+    Thread.sleep(INTERVALS * INTERVAL.toMillis());
     double requests = catalog.requests().size() + store.requests().size();
     double heap = liveBytes(job);
     job.destroy();
@@ -125,6 +129,7 @@ public final class IdleTables {
     List<String> arguments =
         new ArrayList<>(
             List.of(
+                "-Dorg.slf4j.simpleLogger.defaultLogLevel=off",
                 Java.CHECKOUT.resolve(".ci/services/rest/RestServer.java").toString(),
                 String.valueOf(port),
                 TOKEN,
@@ -156,5 +161,9 @@ public final class IdleTables {
             "io-impl",
             "org.apache.iceberg.aws.s3.S3FileIO"));
     return settings;
+  }
+
+  private static List<String> with(List<String> command, String option) {
+    return Stream.concat(command.stream(), Stream.of(option)).toList();
   }
 }

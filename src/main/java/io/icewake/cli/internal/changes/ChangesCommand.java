@@ -7,6 +7,7 @@ import io.icewake.cli.internal.process.Flink;
 import io.icewake.cli.internal.process.TemporaryFolder;
 import io.icewake.cli.internal.process.Terminal;
 import io.icewake.sink.internal.table.TableAddress;
+import io.icewake.source.internal.base.Hold;
 import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.changelog.local.LocalChangelog;
@@ -16,6 +17,7 @@ import io.icewake.source.internal.changelog.spec.ChangelogRequest;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
 import io.icewake.source.internal.changelog.spec.Range;
 import io.icewake.source.internal.keys.IndexSettings;
+import io.icewake.source.internal.keys.KeyIndexes;
 import io.icewake.source.internal.plan.Pin;
 import io.icewake.source.internal.table.CatalogService;
 import java.io.IOException;
@@ -126,6 +128,7 @@ public final class ChangesCommand implements Callable<Integer> {
     return 0;
   }
 
+  @SuppressWarnings("try") // The hold only has to be open.
   private void print(@Nullable StateFile file, Output output, FeedProgress progress)
       throws IOException {
     if (file != null) {
@@ -153,7 +156,10 @@ public final class ChangesCommand implements Callable<Integer> {
           progress.writing();
           output.write(text);
         };
-    try (Printer printer =
+    try (Hold index =
+            KeyIndexes.watch(
+                ChangelogOptions.index(spec.options()), warning -> warn(warning, progress));
+        Printer printer =
             lines.format.printer(TableName.of(address.name(), table), lines.isUpsert(), out);
         LocalChangelog changelog =
             new LocalChangelog(spec, lines.shapes(spec.shape()), state.origin())) {

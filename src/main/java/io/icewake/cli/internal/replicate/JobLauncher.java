@@ -7,11 +7,13 @@ import io.icewake.cli.internal.process.Flink;
 import io.icewake.cli.internal.process.Shutdown;
 import io.icewake.sink.internal.flink.ListenerHandle;
 import io.icewake.sink.internal.flink.ReplicationJob;
+import io.icewake.sink.internal.options.ReplicaOptions;
 import io.icewake.sink.internal.schedule.LocalJob;
 import io.icewake.sink.internal.schedule.Preflight;
 import io.icewake.sink.internal.schedule.ReplicationSpec;
 import io.icewake.source.internal.base.Hold;
 import io.icewake.source.internal.base.Options;
+import io.icewake.source.internal.keys.KeyIndexes;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -40,17 +42,19 @@ final class JobLauncher {
     this.report = report;
   }
 
+  @SuppressWarnings("try") // The hold only has to be open.
   void run(Preflight preflight) throws Exception {
-    try (MetricsServer metrics =
-        options
-            .get(JobOptions.METRICS_PORT)
-            .map(
-                port ->
-                    options.spelling(
-                        () ->
-                            MetricsServer.start(
-                                options.get(JobOptions.METRICS_HOST).orElse(null), port)))
-            .orElse(null)) {
+    try (Hold index = KeyIndexes.watch(ReplicaOptions.index(options), report::warn);
+        MetricsServer metrics =
+            options
+                .get(JobOptions.METRICS_PORT)
+                .map(
+                    port ->
+                        options.spelling(
+                            () ->
+                                MetricsServer.start(
+                                    options.get(JobOptions.METRICS_HOST).orElse(null), port)))
+                .orElse(null)) {
       report.announce(preflight);
       if (metrics != null) {
         report.print("Metrics: " + metrics.url());

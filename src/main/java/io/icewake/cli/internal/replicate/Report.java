@@ -183,6 +183,11 @@ final class Report implements JobListener {
     close();
   }
 
+  /** For trouble that is no one table's. */
+  void warn(String warning) {
+    write(err, "icewake: " + warning);
+  }
+
   void print(String line) {
     write(out, line);
   }

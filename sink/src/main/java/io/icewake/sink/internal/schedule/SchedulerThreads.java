@@ -16,6 +16,10 @@ import java.util.concurrent.TimeUnit;
  */
 final class SchedulerThreads implements Executor {
   private static final int USUAL = 16;
+
+  /** An overloaded catalog makes every task long, and more threads would only load it more. */
+  private static final int MOST = 512;
+
   private static final long LONG_TASK_NANOS = Duration.ofSeconds(1).toNanos();
   private static final long RESIZE_MILLIS = 250;
 
@@ -80,13 +84,8 @@ final class SchedulerThreads implements Executor {
   /** Each long task makes room for two, so that even hundreds of them are soon passed. */
   private void resize() {
     long now = System.nanoTime();
-    int size =
-        USUAL
-            + 2
-                * (int)
-                    startNanos.values().stream()
-                        .filter(start -> now - start > LONG_TASK_NANOS)
-                        .count();
+    long slow = startNanos.values().stream().filter(start -> now - start > LONG_TASK_NANOS).count();
+    int size = (int) Math.min(MOST, USUAL + 2 * slow);
     if (size > pool.getMaximumPoolSize()) {
       pool.setMaximumPoolSize(size);
       pool.setCorePoolSize(size);

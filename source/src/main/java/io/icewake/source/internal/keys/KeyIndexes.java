@@ -1,6 +1,9 @@
 package io.icewake.source.internal.keys;
 
+import static java.util.Objects.requireNonNull;
+
 import io.icewake.source.internal.base.Faults;
+import io.icewake.source.internal.base.Hold;
 import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.SharedCache;
 import io.icewake.source.internal.base.Threads;
@@ -12,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
@@ -46,6 +50,7 @@ public final class KeyIndexes implements AutoCloseable {
   private final LongAdder misses = new LongAdder();
   private final LongAdder builds = new LongAdder();
   private final LongAdder failures = new LongAdder();
+  private final List<Consumer<String>> audience = new CopyOnWriteArrayList<>();
   private volatile long pausedUntilNanos = System.nanoTime();
   private @Nullable Long budget;
   private @Nullable Future<?> sweeper;
@@ -82,6 +87,16 @@ public final class KeyIndexes implements AutoCloseable {
       }
       return indexes;
     }
+  }
+
+  /** Tells of the faults of this process's indexes, for a command that shows no log. */
+  public static Hold watch(IndexSettings settings, Consumer<String> warnings) {
+    KeyIndexes indexes = open(settings);
+    indexes.audience.add(warnings);
+    return () -> {
+      indexes.audience.remove(warnings);
+      indexes.close();
+    };
   }
 
   public boolean isOff() {
@@ -136,10 +151,9 @@ public final class KeyIndexes implements AutoCloseable {
   public List<IndexFigure> figures() {
     return List.of(
         new IndexFigure("icewake.index.bytes", "Disk that the key indexes take", mapped::bytes),
-        new IndexFigure("icewake.index.files", "Data files with an index on disk", mapped::files),
+        new IndexFigure("icewake.index.files", "Indexes on disk", mapped::files),
         new IndexFigure("icewake.index.hits.total", "Searches that an index answered", hits::sum),
-        new IndexFigure(
-            "icewake.index.misses.total", "Searches that read the file's keys", misses::sum),
+        new IndexFigure("icewake.index.misses.total", "Searches that found no index", misses::sum),
         new IndexFigure("icewake.index.builds.total", "Indexes built", builds::sum),
         new IndexFigure(
             "icewake.index.evictions.total", "Idle indexes dropped from disk", mapped::evictions),
@@ -190,8 +204,13 @@ public final class KeyIndexes implements AutoCloseable {
     } else if (fault != null) {
       failures.increment();
       pausedUntilNanos = System.nanoTime() + PAUSE_AFTER_FAULT.toNanos();
-      LOG.warn(
-          "Cannot write a key index, so files are scanned instead: {}", Faults.describe(fault));
+      String warning =
+          "Cannot write the key index to %s (%s), so files are scanned, which is slower. Make room there, or choose another folder"
+              .formatted(
+                  IndexFolder.of(settings).path(),
+                  Faults.describe(requireNonNull(fault.getCause())));
+      LOG.warn("{}", warning);
+      audience.forEach(listener -> listener.accept(warning));
     } else if (tooLarge != null) {
       scanned.put(
           id,
