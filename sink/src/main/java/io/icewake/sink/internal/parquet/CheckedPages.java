@@ -23,6 +23,7 @@ final class CheckedPages extends DelegatingSeekableInputStream {
   private final InputStreamAdapter file;
 
   /** The file stands at the chunk's start. */
+  @SuppressWarnings("JdkObsolete") // A sequence of streams takes nothing but an enumeration.
   CheckedPages(InputStreamAdapter file, String location, long end) {
     super(
         new SequenceInputStream(

@@ -89,12 +89,12 @@ final class RowHasher {
     } else if (value instanceof OffsetDateTime time) {
       room(13).put((byte) 3).putLong(time.toEpochSecond()).putInt(time.getNano());
     } else if (value instanceof LocalDateTime time) {
-      room(13).put((byte) 4).putLong(time.toEpochSecond(ZoneOffset.UTC)).putInt(time.getNano());
+      add(type, time.atOffset(ZoneOffset.UTC));
     } else {
       byte[] text =
           (type.typeId() == TypeID.STRING ? value.toString() : RowText.of(type, value))
               .getBytes(UTF_8);
-      room(5 + text.length).put((byte) 5).putInt(text.length).put(text);
+      room(5 + text.length).put((byte) 4).putInt(text.length).put(text);
     }
   }
 

@@ -15,6 +15,7 @@ import org.apache.parquet.column.ColumnWriteStore;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.column.values.factory.DefaultV1ValuesWriterFactory;
+import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompressor;
 import org.apache.parquet.filter2.columnindex.RowRanges;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.RowGroup;
@@ -95,13 +96,12 @@ final class Excerpt {
             .withPageSize(PAGE_BYTES)
             .withDictionaryEncoding(false)
             .build();
+    BytesInputCompressor none =
+        new CodecFactory(new Configuration(false), 0)
+            .getCompressor(CompressionCodecName.UNCOMPRESSED);
     ColumnChunkPageWriteStore pages =
         new ColumnChunkPageWriteStore(
-            new CodecFactory(new Configuration(false), 0)
-                .getCompressor(CompressionCodecName.UNCOMPRESSED),
-            columns,
-            settings.getAllocator(),
-            settings.getColumnIndexTruncateLength());
+            none, columns, settings.getAllocator(), settings.getColumnIndexTruncateLength());
     ColumnWriteStore rows = settings.newColumnWriteStore(columns, pages);
     int first = 0;
     for (int group = 0; group < reader.getRowGroups().size(); group++) {

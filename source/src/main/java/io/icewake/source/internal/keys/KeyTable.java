@@ -163,8 +163,8 @@ public final class KeyTable {
 
     public boolean contains(Key key) {
       long bit = key.code() - firstDense;
-      return key.length() == 0 && bit >= 0 && bit < (long) dense.length * Long.SIZE
-          ? (dense[(int) (bit / Long.SIZE)] & 1L << bit) != 0
+      return (key.length() == 0 && bit >= 0 && bit < (long) dense.length * Long.SIZE)
+          ? (dense[(int) (bit / Long.SIZE)] & (1L << bit)) != 0
           : contains(key.code(), key.bytes(), 0, key.length());
     }
 
