@@ -64,7 +64,11 @@ public final class KeyIndexes implements AutoCloseable {
    * @param bytes that its index was found to need
    */
   private record Scans(
-      int occasion, long lastNanos, long earlierNanos, long bytes, long barredUntilNanos) {}
+      int occasion, long lastNanos, long earlierNanos, long bytes, long barredUntilNanos) {
+    Scans failed(long neededBytes, Duration pause) {
+      return new Scans(occasion, lastNanos, earlierNanos, neededBytes, lastNanos + pause.toNanos());
+    }
+  }
 
   private KeyIndexes(IndexSettings settings) {
     this.settings = settings;
@@ -212,27 +216,13 @@ public final class KeyIndexes implements AutoCloseable {
       LOG.warn("{}", warning);
       audience.forEach(listener -> listener.accept(warning));
     } else if (tooLarge != null) {
-      scanned.put(
-          id,
-          new Scans(
-              scans.occasion,
-              scans.lastNanos,
-              scans.earlierNanos,
-              tooLarge.bytes,
-              scans.barredUntilNanos));
+      scanned.put(id, scans.failed(tooLarge.bytes, Duration.ZERO));
     } else if (Faults.classify(failure) == Faults.Kind.OUTAGE) {
       throw failure;
     } else {
       // A scan may pass over the part that cannot be read. If not, it tells of the fault.
       LOG.info("Cannot index a file, so it is scanned instead: {}", Faults.describe(failure));
-      scanned.put(
-          id,
-          new Scans(
-              scans.occasion,
-              scans.lastNanos,
-              scans.earlierNanos,
-              scans.bytes,
-              scans.lastNanos + PAUSE_AFTER_FAULT.toNanos()));
+      scanned.put(id, scans.failed(scans.bytes, PAUSE_AFTER_FAULT));
     }
   }
 
