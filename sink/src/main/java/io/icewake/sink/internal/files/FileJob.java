@@ -8,6 +8,7 @@ import io.icewake.sink.internal.work.WindowWork;
 import io.icewake.source.internal.file.StoredFile;
 import io.icewake.source.internal.plan.Homes;
 import io.icewake.source.internal.plan.Splits;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -30,19 +31,32 @@ record FileJob(ChangeTask task, @Nullable String copy, List<DeleteFile> position
   /** Of a kept file only the keys are read, or nothing. */
   private static final int KEPT_FILES_PER_COPY = 8;
 
-  /** Cuts jobs into pieces. */
+  /**
+   * Cuts jobs into pieces. What a kept file costs is hard to foresee, so each worker gets its share
+   * of those and of the others.
+   */
   static <J> List<List<J>> group(List<J> jobs, Function<J, ChangeTask> task, Homes homes) {
-    return homes.divide(
-        jobs,
-        task,
-        (own, workers) ->
-            Splits.group(own, job -> cost(task.apply(job)), WindowWork.PIECE_BYTES, workers));
+    List<J> kept = jobs.stream().filter(job -> isKept(task.apply(job))).toList();
+    List<J> others = jobs.stream().filter(job -> !isKept(task.apply(job))).toList();
+    List<List<J>> pieces =
+        new ArrayList<>(
+            homes.divide(
+                kept,
+                task,
+                (own, workers) ->
+                    Splits.group(
+                        own,
+                        job -> task.apply(job).length() / KEPT_FILES_PER_COPY,
+                        WindowWork.PIECE_BYTES,
+                        workers)));
+    pieces.addAll(
+        Splits.group(
+            others, job -> task.apply(job).length(), WindowWork.PIECE_BYTES, homes.workers()));
+    return pieces;
   }
 
-  private static long cost(ChangeTask task) {
-    return task instanceof DataChangeTask data && data.kind() == DataChangeTask.Kind.KEPT
-        ? task.length() / KEPT_FILES_PER_COPY
-        : task.length();
+  private static boolean isKept(ChangeTask task) {
+    return task instanceof DataChangeTask data && data.kind() == DataChangeTask.Kind.KEPT;
   }
 
   static FileJob read(TaskInput in) {
