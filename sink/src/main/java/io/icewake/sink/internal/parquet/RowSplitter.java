@@ -161,7 +161,7 @@ public final class RowSplitter implements AutoCloseable {
     private void deal(
         ColumnReader from, long values, ColumnValues.Mover mover, ChunkSink.Encoder[] encoders)
         throws IOException {
-      int present = from.getDescriptor().getMaxDefinitionLevel();
+
       long left = values;
       int row = 0;
       for (; row < routes.length && left > 0; row++) {
@@ -170,17 +170,7 @@ public final class RowSplitter implements AutoCloseable {
         }
         ChunkSink.Encoder to = routes[row] == 0 ? null : encoders[routes[row] - 1];
         do {
-          int definition = from.getCurrentDefinitionLevel();
-          if (to == null) {
-            if (definition == present) {
-              from.skip();
-            }
-          } else if (definition == present) {
-            mover.move(from, to.values(), from.getCurrentRepetitionLevel(), definition);
-          } else {
-            to.values().writeNull(from.getCurrentRepetitionLevel(), definition);
-          }
-          from.consume();
+          mover.advance(from, to == null ? null : to.values());
         } while (--left > 0 && from.getCurrentRepetitionLevel() > 0);
         if (to != null) {
           to.records().endRecord();

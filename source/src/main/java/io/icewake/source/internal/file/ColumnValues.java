@@ -19,6 +19,22 @@ public final class ColumnValues {
   /** Passes the value at which a column's reader stands to a writer. */
   public interface Mover {
     void move(ColumnReader from, ColumnWriter to, int repetition, int definition);
+
+    /** Takes the reader one value on, a null too. With no writer, the value is skipped. */
+    default void advance(ColumnReader from, @Nullable ColumnWriter to) {
+      int definition = from.getCurrentDefinitionLevel();
+      boolean present = definition == from.getDescriptor().getMaxDefinitionLevel();
+      if (to == null) {
+        if (present) {
+          from.skip();
+        }
+      } else if (present) {
+        move(from, to, from.getCurrentRepetitionLevel(), definition);
+      } else {
+        to.writeNull(from.getCurrentRepetitionLevel(), definition);
+      }
+      from.consume();
+    }
   }
 
   private ColumnValues() {}

@@ -30,24 +30,14 @@ final class PageCursor {
 
   /** Writes the values of a wanted row. Rows are asked for in order. */
   void copy(int position, ColumnWriteStore to) {
-    int present = values.getDescriptor().getMaxDefinitionLevel();
+
     ColumnWriter writer = to.getColumnWriter(values.getDescriptor());
     for (; row <= position; row++) {
       if (row == pageEnd) {
         nextPage();
       }
       do {
-        int definition = values.getCurrentDefinitionLevel();
-        if (row < position) {
-          if (definition == present) {
-            values.skip();
-          }
-        } else if (definition == present) {
-          mover.move(values, writer, values.getCurrentRepetitionLevel(), definition);
-        } else {
-          writer.writeNull(values.getCurrentRepetitionLevel(), definition);
-        }
-        values.consume();
+        mover.advance(values, row < position ? null : writer);
       } while (values.getCurrentRepetitionLevel() > 0);
     }
   }

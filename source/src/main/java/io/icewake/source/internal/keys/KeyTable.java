@@ -121,8 +121,8 @@ public final class KeyTable {
      * that turns most of them away and, unlike the table, fits the processor's cache.
      */
     public View expecting(long searches) {
-      if (size() <= searches) {
-        int keys = size();
+      int keys = size();
+      if (keys <= searches) {
         sieve = new long[2 * Integer.highestOneBit(keys / (Long.SIZE / SIEVE_BITS_PER_KEY) + 1)];
         for (int span = 0; span < starts.length; span++) {
           for (int entry = starts[span]; entry < ends[span]; entry++) {

@@ -95,14 +95,12 @@ final class LocalReaders implements AutoCloseable {
 
   private void prepare(ChangelogSpec shaped, Reading wanted) {
     if (!wanted.equals(reading)) {
-      List<LocalReader> old = List.copyOf(readers);
+      IOUtils.closeAllQuietly(readers);
       readers.clear();
       UUID id = UUID.randomUUID();
       Stream.generate(() -> new LocalReader(shaped, wanted.read(), id))
           .limit(count)
           .forEach(readers::add);
-      // Only now, or the key indexes would go with their last user.
-      IOUtils.closeAllQuietly(old);
       reading = wanted;
     }
   }
