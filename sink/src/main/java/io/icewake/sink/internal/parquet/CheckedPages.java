@@ -50,7 +50,7 @@ final class CheckedPages extends DelegatingSeekableInputStream {
     return file.getPos();
   }
 
-  /** A copy seeks once, to the chunk's start. */
+  /** A copy that knows where the data pages begin seeks only to the chunk's start. */
   @Override
   public void seek(long position) {}
 

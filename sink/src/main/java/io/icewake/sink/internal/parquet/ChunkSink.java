@@ -93,8 +93,8 @@ public final class ChunkSink implements Closeable {
             old.getEncodingStats(),
             old.getEncodings(),
             old.getStatistics(),
-            old.getFirstDataPageOffset(),
-            old.getDictionaryPageOffset(),
+            source.firstDataPage(old),
+            old.getStartingPos(),
             old.getValueCount(),
             old.getTotalSize(),
             old.getTotalUncompressedSize());

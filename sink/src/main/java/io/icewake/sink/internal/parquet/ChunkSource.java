@@ -76,7 +76,10 @@ public final class ChunkSource implements Closeable {
             TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
             TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT);
     List<ColumnChunkMetaData> chunks =
-        rowGroups().stream().flatMap(group -> group.getColumns().stream()).toList();
+        rowGroups().stream()
+            .filter(group -> group.getRowCount() > 0)
+            .flatMap(group -> group.getColumns().stream())
+            .toList();
     if (chunks.isEmpty()
         || rowGroups().stream().anyMatch(group -> group.getCompressedSize() / 2 > groupBytes)
         || !chunks.stream()
@@ -133,6 +136,16 @@ public final class ChunkSource implements Closeable {
   org.apache.parquet.io.SeekableInputStream bytes(ColumnChunkMetaData chunk) throws IOException {
     stream.readAhead(chunk.getStartingPos(), chunk.getTotalSize());
     return new CheckedPages(stream, location, chunk.getStartingPos() + chunk.getTotalSize());
+  }
+
+  /** Before 1.12, Parquet's own writer gave a dictionary's offset for that of the data. */
+  long firstDataPage(ColumnChunkMetaData chunk) throws IOException {
+    if (!chunk.hasDictionaryPage() || chunk.getFirstDataPageOffset() > chunk.getStartingPos()) {
+      return chunk.getFirstDataPageOffset();
+    }
+    stream.seek(chunk.getStartingPos());
+    int dictionaryBytes = Util.readPageHeader(stream).getCompressed_page_size();
+    return stream.getPos() + dictionaryBytes;
   }
 
   /** Fetches one chunk, and decodes it a page at a time. */

@@ -4,11 +4,13 @@ import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.icewake.testing.ImportedFile;
 import io.icewake.testing.StockReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
@@ -16,6 +18,10 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ContentFileUtil;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -151,6 +157,48 @@ class CopiedChunksTest {
     assertThat(pair.filesOnDisk()).isEmpty();
   }
 
+  /** As Parquet's own writer left it before 1.12. */
+  @ParameterizedTest
+  @EnumSource(names = {"ROWS", "PARTS"})
+  void aDictionaryThatTheFooterDoesNotPointToIsCopied(Way way) throws IOException {
+    Pair pair = Pair.in(folder, way);
+    appendEdited(
+        pair,
+        footer -> {
+          ColumnMetaData region = footer.getRow_groups().get(0).getColumns().get(1).getMeta_data();
+          region.setData_page_offset(region.getDictionary_page_offset());
+          region.unsetDictionary_page_offset();
+        });
+
+    assertThat(pair.sync()).hasSize(FILE_ROWS);
+  }
+
+  /** As Arrow writes one. */
+  @ParameterizedTest
+  @EnumSource(names = {"ROWS", "PARTS"})
+  void anEmptyRowGroupIsPassedOver(Way way) throws IOException {
+    Pair pair = Pair.in(folder, way);
+    appendEdited(
+        pair,
+        footer -> {
+          RowGroup empty = footer.getRow_groups().get(0).deepCopy().setNum_rows(0);
+          empty.getColumns().stream()
+              .map(ColumnChunk::getMeta_data)
+              .forEach(
+                  chunk ->
+                      chunk
+                          .setNum_values(0)
+                          .setTotal_compressed_size(0)
+                          .setData_page_offset(0)
+                          .unsetDictionary_page_offset());
+          footer.getRow_groups().add(0, empty);
+        });
+
+    pair.catchUp();
+
+    assertThat(pair.target().rows()).containsExactlyInAnyOrderElementsOf(rows(0, "eu"));
+  }
+
   @Test
   void positionsOfManyPagesAreRead() {
     Pair pair = Pair.in(folder, Way.RESOLVE);
@@ -163,6 +211,13 @@ class CopiedChunksTest {
 
   private static void append(Pair pair, int file, String region) {
     pair.source.appendAll(rows(file, region));
+  }
+
+  private static void appendEdited(Pair pair, Consumer<FileMetaData> edit) throws IOException {
+    Path file = Path.of(pair.source.write(rows(0, "eu")).get(0).location());
+    Files.deleteIfExists(file.resolveSibling("." + file.getFileName() + ".crc"));
+    ImportedFile.editFooter(file, edit);
+    ImportedFile.append(pair.source, ImportedFile.entry(pair.source, file, FILE_ROWS));
   }
 
   private static List<List<Object>> rows(int file, String region) {
