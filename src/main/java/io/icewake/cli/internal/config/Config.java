@@ -58,7 +58,10 @@ public final class Config {
             section.items().forEach(item -> replications.add(new ReplicationItem(item, options)));
         // PyIceberg's own, so that one file can serve both.
         case "default-catalog", "max-workers", "legacy-current-snapshot-id" -> {}
-        default -> throw section.unknown(List.of("catalog", "replications"));
+        default ->
+            throw options.stream().anyMatch(option -> option.key().equals(section.key()))
+                ? section.refusal("move %s into an entry of replications", section.key())
+                : section.unknown(List.of("catalog", "replications"));
       }
     }
   }

@@ -65,6 +65,7 @@ class ConfigTest {
       textBlock =
           """
           catalogs: {}                                 | :1: unknown key catalogs. Did you mean catalog?
+          index-size: 5GB                              | :1: move index-size into an entry of replications
           catalog: {prod: {warehuose: x}}              | Did you mean warehouse?
           catalog: {prod: {s3: {endpont: x}}}          | unknown key s3.endpont. Did you mean s3.endpoint?
           catalog: {prod: {endpoint: x}}               | Did you mean s3.endpoint?

@@ -88,6 +88,31 @@ class UpkeepTest {
     assertThat(pair.sync()).isEqualTo(Rows.of(row(1, "eu", "c")));
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void theDeadRowsOfAFileThatAWindowCopiesMeanwhileStayDead(int formatVersion)
+      throws InterruptedException {
+    pair = Pair.in(folder, Way.ROWS, table -> table.formatVersion(formatVersion));
+    for (int id = 1; id <= 3; id++) {
+      pair.source.append(row(-id, "eu", "a"));
+      pair.sync();
+    }
+    startCompacting();
+    submitted.acquire();
+
+    pair.source.appendAll(IntStream.range(0, 1500).mapToObj(id -> row(id, "eu", "a")).toList());
+    pair.source.deleteKeys(-1, 7);
+    Rows expected = pair.sync();
+    assertThat(pair.target().deleteFiles())
+        .anyMatch(file -> file.content() == FileContent.POSITION_DELETES);
+    mayWrite.complete(null);
+
+    soon().until(() -> advance() && !pair.compactions.isEmpty());
+    assertThat(pair.compactionFailures).isEmpty();
+    assertThat(pair.compactions.get(0).removedData()).hasSize(3);
+    assertThat(pair.sync()).isEqualTo(expected);
+  }
+
   /** Iceberg drops a delete that is older than all files but the ones that the commit adds. */
   @ParameterizedTest
   @ValueSource(ints = {2, 3})

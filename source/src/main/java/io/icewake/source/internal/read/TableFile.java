@@ -78,13 +78,13 @@ final class TableFile {
       return;
     }
     checkRowCount(stored().rowCount());
+    boolean few = areFew(wanted);
     Expression pruning =
-        hint.op() != Expression.Operation.TRUE && !areFew(wanted) && canPrune(columns)
+        hint.op() != Expression.Operation.TRUE && !few && canPrune(columns)
             ? RowGroupPruner.safePart(hint, columns, spec, file)
             : Expressions.alwaysTrue();
     boolean prunes = pruning.op() != Expression.Operation.TRUE;
-    Optional<IntegerColumn> integers =
-        prunes || areFew(wanted) ? Optional.empty() : integers(columns);
+    Optional<IntegerColumn> integers = prunes || few ? Optional.empty() : integers(columns);
     if (integers.isPresent()) {
       scan(integers.get(), span(range), wanted, visitor);
       return;
