@@ -10,12 +10,14 @@ import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.source.internal.base.Hold;
 import io.icewake.source.internal.base.MemoryBudget;
 import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.base.Threads;
 import io.icewake.source.internal.changelog.local.LocalChangelog;
 import io.icewake.source.internal.changelog.planner.Origin;
 import io.icewake.source.internal.changelog.spec.ChangelogOptions;
 import io.icewake.source.internal.changelog.spec.ChangelogRequest;
 import io.icewake.source.internal.changelog.spec.ChangelogSpec;
 import io.icewake.source.internal.changelog.spec.Range;
+import io.icewake.source.internal.file.ParquetWarmUp;
 import io.icewake.source.internal.keys.IndexSettings;
 import io.icewake.source.internal.keys.KeyIndexes;
 import io.icewake.source.internal.plan.Pin;
@@ -156,6 +158,9 @@ public final class ChangesCommand implements Callable<Integer> {
           progress.writing();
           output.write(text);
         };
+    if (follow) {
+      Threads.io().execute(ParquetWarmUp::run);
+    }
     try (Hold index =
             KeyIndexes.watch(
                 ChangelogOptions.index(spec.options()), warning -> warn(warning, progress));
