@@ -15,6 +15,7 @@
     <module>serializers</module>
     <module>source</module>
     <module>sink</module>
+    <module>flink-1.20</module>
     <module>src</module>
     <module>benchmarks</module>
   </modules>
@@ -22,18 +23,33 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <iceberg.version>1.12.0</iceberg.version>
+    <!-- flink-1.20/pom.xml sets these three for the other line. -->
+    <flink.line>2.1</flink.line>
     <flink.version>2.1.1</flink.version>
+    <iceberg.version>1.12.0</iceberg.version>
+    <archunit.version>1.5.1</archunit.version>
+    <caffeine.version>3.2.2</caffeine.version>
     <hadoop.version>3.4.2</hadoop.version>
+    <hive.version>2.3.10</hive.version>
+    <!-- The last client that asks for a table by get_table_req, which metastores 2.3 to 4 all have.
+         Later 2.3 clients call get_table, which 4.0.1 removed. Those of 3 and 4 fail on 2.3. -->
+    <hive.client.version>2.3.8</hive.client.version>
+    <immutables.version>2.11.6</immutables.version>
+    <jsqlparser.version>5.4</jsqlparser.version>
     <micrometer.version>1.18.0</micrometer.version>
     <parquet.version>1.18.2</parquet.version>
+    <picocli.version>4.7.7</picocli.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <!-- Thrift 0.14 moved a transport that Hive's client loads. -->
+    <thrift.version>0.13.0</thrift.version>
     <!-- A cluster brings Flink, Iceberg and Hadoop. The application bundles them. -->
     <engine.scope>provided</engine.scope>
     <!-- The sink copies column chunks. Below it, only tests need Parquet, to write as other engines do. -->
     <parquet.scope>compile</parquet.scope>
     <!-- The folder of relocated public tables. Their tests are skipped while it is empty. -->
     <icewake.tables/>
+    <lint.excluded>.*/generated-sources/.*</lint.excluded>
+    <lint.warnings>-Xlint:all</lint.warnings>
     <test.jvm.args/>
     <test.forks>2</test.forks>
   </properties>
@@ -57,7 +73,7 @@
   <dependencies>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
-      <artifactId>iceberg-flink-runtime-2.1</artifactId>
+      <artifactId>iceberg-flink-runtime-${flink.line}</artifactId>
       <version>${iceberg.version}</version>
       <scope>${engine.scope}</scope>
     </dependency>
@@ -95,12 +111,6 @@
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-table-api-java-bridge</artifactId>
       <version>${flink.version}</version>
-      <scope>${engine.scope}</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.esotericsoftware</groupId>
-      <artifactId>kryo</artifactId>
-      <version>5.6.2</version>
       <scope>${engine.scope}</scope>
     </dependency>
     <dependency>
@@ -212,6 +222,95 @@
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.1</version>
+          <!-- Each is made for both lines of Flink, by the modules that give it a phase. -->
+          <executions>
+            <!-- The one jar for Flink's lib folder. -->
+            <execution>
+              <id>flink-lib</id>
+              <phase>none</phase>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+              <configuration>
+                <shadedArtifactAttached>true</shadedArtifactAttached>
+                <shadedClassifierName>flink-lib</shadedClassifierName>
+                <createDependencyReducedPom>false</createDependencyReducedPom>
+                <artifactSet>
+                  <includes>
+                    <include>io.icewake:*</include>
+                    <include>com.github.ben-manes.caffeine:*</include>
+                    <include>org.apache.parquet:*</include>
+                  </includes>
+                </artifactSet>
+                <relocations>
+                  <relocation>
+                    <pattern>com.github.benmanes.caffeine</pattern>
+                    <shadedPattern>io.icewake.internal.caffeine</shadedPattern>
+                  </relocation>
+                  <relocation>
+                    <pattern>org.apache.parquet</pattern>
+                    <shadedPattern>io.icewake.internal.parquet</shadedPattern>
+                  </relocation>
+                  <relocation>
+                    <pattern>shaded.parquet</pattern>
+                    <shadedPattern>io.icewake.internal.parquet.shaded</shadedPattern>
+                  </relocation>
+                </relocations>
+                <filters>
+                  <filter>
+                    <artifact>*:*</artifact>
+                    <excludes>
+                      <exclude>META-INF/MANIFEST.MF</exclude>
+                      <exclude>**/module-info.class</exclude>
+                    </excludes>
+                  </filter>
+                </filters>
+              </configuration>
+            </execution>
+            <!-- The jar for flink run. -->
+            <execution>
+              <id>job</id>
+              <phase>none</phase>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+              <configuration>
+                <outputFile>${project.build.directory}/${project.build.finalName}-job.jar</outputFile>
+                <createDependencyReducedPom>false</createDependencyReducedPom>
+                <artifactSet>
+                  <includes>
+                    <include>io.icewake:*</include>
+                    <include>com.fasterxml.jackson.core:*</include>
+                    <include>com.github.ben-manes.caffeine:*</include>
+                    <include>com.github.jsqlparser:*</include>
+                    <include>info.picocli:*</include>
+                    <include>io.airlift:aircompressor</include>
+                    <include>io.micrometer:*</include>
+                    <include>io.prometheus:*</include>
+                    <include>org.apache.avro:avro</include>
+                    <include>org.apache.parquet:*</include>
+                    <include>org.hdrhistogram:*</include>
+                    <include>org.latencyutils:*</include>
+                  </includes>
+                </artifactSet>
+                <filters>
+                  <filter>
+                    <artifact>*:*</artifact>
+                    <excludes>
+                      <exclude>META-INF/MANIFEST.MF</exclude>
+                      <exclude>**/module-info.class</exclude>
+                    </excludes>
+                  </filter>
+                </filters>
+                <transformers>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                    <mainClass>io.icewake.cli.Icewake</mainClass>
+                  </transformer>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                </transformers>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -232,6 +331,24 @@
               <org.slf4j.simpleLogger.defaultLogLevel>off</org.slf4j.simpleLogger.defaultLogLevel>
             </systemPropertyVariables>
           </configuration>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>build-helper-maven-plugin</artifactId>
+          <version>3.6.1</version>
+          <executions>
+            <execution>
+              <id>line</id>
+              <goals>
+                <goal>add-source</goal>
+              </goals>
+              <configuration>
+                <sources>
+                  <source>${project.build.sourceDirectory}/../../flink-${flink.line}/java</source>
+                </sources>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
@@ -264,7 +381,7 @@
         </property>
       </activation>
       <properties>
-        <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.* -XepOpt:NullAway:AnnotatedPackages=io.icewake</errorprone>
+        <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:${lint.excluded} -XepOpt:NullAway:AnnotatedPackages=io.icewake</errorprone>
       </properties>
       <build>
         <plugins>
@@ -305,7 +422,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xlint:all</arg>
+                    <arg>${lint.warnings}</arg>
                     <arg>-Werror</arg>
                     <arg>${errorprone} -Xep:NullAway:ERROR</arg>
                   </compilerArgs>

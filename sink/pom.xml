@@ -26,13 +26,13 @@
     <dependency>
       <groupId>com.github.jsqlparser</groupId>
       <artifactId>jsqlparser</artifactId>
-      <version>5.4</version>
+      <version>${jsqlparser.version}</version>
     </dependency>
     <!-- Iceberg's view classes carry these annotations, and javac warns if it lacks them. -->
     <dependency>
       <groupId>org.immutables</groupId>
       <artifactId>value-annotations</artifactId>
-      <version>2.11.6</version>
+      <version>${immutables.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>

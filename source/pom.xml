@@ -26,7 +26,7 @@
     <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>
       <artifactId>caffeine</artifactId>
-      <version>3.2.2</version>
+      <version>${caffeine.version}</version>
     </dependency>
     <!-- For tables on S3, which need it anyway. -->
     <dependency>
@@ -38,7 +38,7 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
+      <version>${archunit.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -62,49 +62,12 @@
 
   <build>
     <plugins>
-      <!-- The one jar for Flink's lib folder. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>
-            <goals>
-              <goal>shade</goal>
-            </goals>
-            <configuration>
-              <shadedArtifactAttached>true</shadedArtifactAttached>
-              <shadedClassifierName>flink-lib</shadedClassifierName>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
-              <artifactSet>
-                <includes>
-                  <include>io.icewake:*</include>
-                  <include>com.github.ben-manes.caffeine:*</include>
-                  <include>org.apache.parquet:*</include>
-                </includes>
-              </artifactSet>
-              <relocations>
-                <relocation>
-                  <pattern>com.github.benmanes.caffeine</pattern>
-                  <shadedPattern>io.icewake.internal.caffeine</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>org.apache.parquet</pattern>
-                  <shadedPattern>io.icewake.internal.parquet</shadedPattern>
-                </relocation>
-                <relocation>
-                  <pattern>shaded.parquet</pattern>
-                  <shadedPattern>io.icewake.internal.parquet.shaded</shadedPattern>
-                </relocation>
-              </relocations>
-              <filters>
-                <filter>
-                  <artifact>*:*</artifact>
-                  <excludes>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
-                    <exclude>**/module-info.class</exclude>
-                  </excludes>
-                </filter>
-              </filters>
-            </configuration>
+            <id>flink-lib</id>
+            <phase>package</phase>
           </execution>
         </executions>
       </plugin>

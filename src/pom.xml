@@ -16,10 +16,6 @@
     <engine.scope>compile</engine.scope>
     <!-- For Iceberg's own FlinkSink, which the demo writes with. -->
     <test.jvm.args>--add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm.args>
-    <hive.version>2.3.10</hive.version>
-    <!-- The last client that asks for a table by get_table_req, which metastores 2.3 to 4 all have.
-         Later 2.3 clients call get_table, which 4.0.1 removed. Those of 3 and 4 fail on 2.3. -->
-    <hive.client.version>2.3.8</hive.client.version>
   </properties>
 
   <dependencies>
@@ -31,7 +27,7 @@
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
+      <version>${picocli.version}</version>
     </dependency>
     <dependency>
       <groupId>org.snakeyaml</groupId>
@@ -135,11 +131,10 @@
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
-    <!-- Thrift 0.14 moved a transport that Hive's client loads. -->
     <dependency>
       <groupId>org.apache.thrift</groupId>
       <artifactId>libthrift</artifactId>
-      <version>0.13.0</version>
+      <version>${thrift.version}</version>
       <exclusions>
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
@@ -174,7 +169,7 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
+      <version>${archunit.version}</version>
       <scope>test</scope>
     </dependency>
     <!-- Debezium's own reader of its envelope. -->
@@ -240,50 +235,27 @@
           <name>!quick</name>
         </property>
       </activation>
+      <dependencies>
+        <!-- Only so that the jars for Flink 1.20 are built before the tarball. -->
+        <dependency>
+          <groupId>io.icewake</groupId>
+          <artifactId>icewake-flink-1.20</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-shade-plugin</artifactId>
             <executions>
               <execution>
-                <goals>
-                  <goal>shade</goal>
-                </goals>
-                <configuration>
-                  <outputFile>${project.build.directory}/${project.build.finalName}-job.jar</outputFile>
-                  <createDependencyReducedPom>false</createDependencyReducedPom>
-                  <artifactSet>
-                    <includes>
-                      <include>io.icewake:*</include>
-                      <include>com.fasterxml.jackson.core:*</include>
-                      <include>com.github.ben-manes.caffeine:*</include>
-                      <include>com.github.jsqlparser:*</include>
-                      <include>info.picocli:*</include>
-                      <include>io.airlift:aircompressor</include>
-                      <include>io.micrometer:*</include>
-                      <include>io.prometheus:*</include>
-                      <include>org.apache.avro:avro</include>
-                      <include>org.apache.parquet:*</include>
-                      <include>org.hdrhistogram:*</include>
-                      <include>org.latencyutils:*</include>
-                    </includes>
-                  </artifactSet>
-                  <filters>
-                    <filter>
-                      <artifact>*:*</artifact>
-                      <excludes>
-                        <exclude>META-INF/MANIFEST.MF</exclude>
-                        <exclude>**/module-info.class</exclude>
-                      </excludes>
-                    </filter>
-                  </filters>
-                  <transformers>
-                    <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                      <mainClass>io.icewake.cli.Icewake</mainClass>
-                    </transformer>
-                    <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                  </transformers>
-                </configuration>
+                <id>job</id>
+                <phase>package</phase>
               </execution>
             </executions>
           </plugin>

@@ -10,6 +10,7 @@
 
   <modules>
     <module>flink</module>
+    <module>flink-1.20</module>
     <module>hdfs</module>
     <module>hive</module>
     <module>hive4</module>

@@ -16,10 +16,12 @@ import io.icewake.cli.internal.promote.PromoteCommand;
 import io.icewake.cli.internal.replicate.ReplicateCommand;
 import io.icewake.cli.internal.status.StatusCommand;
 import io.icewake.cli.internal.verify.VerifyCommand;
+import io.icewake.serializers.internal.Line;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -101,6 +103,13 @@ public final class Icewake implements CommandRunner {
 
   /** Runs one command and returns its exit code. Interrupting the thread stops the command. */
   public static int run(PrintWriter out, PrintWriter err, String... args) {
+    // Before the commands are loaded, which needs Iceberg's classes.
+    Optional<String> misfit = Line.builtFor().misfit();
+    if (misfit.isPresent()) {
+      err.println("icewake: " + misfit.get());
+      err.flush();
+      return Errors.REFUSED;
+    }
     Icewake icewake = new Icewake();
     CommandLine line = Parsing.configure(new CommandLine(icewake));
     Errors errors = new Errors(line, () -> icewake.debug);

@@ -2,6 +2,7 @@ package io.icewake.serializers;
 
 import com.esotericsoftware.kryo.Kryo;
 import io.icewake.serializers.internal.KryoTypes;
+import io.icewake.serializers.internal.Line;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.configuration.Configuration;
@@ -20,6 +21,7 @@ public final class IcewakeKryo {
    * reading side must make this call at the same point among their own registrations.
    */
   public static void register(Kryo kryo) {
+    Line.builtFor().misfitWithIceberg().ifPresent(IcewakeKryo::refuse);
     for (var entry : KryoTypes.SERIALIZERS) {
       kryo.addDefaultSerializer(entry.getKey(), entry.getValue());
     }
@@ -32,6 +34,7 @@ public final class IcewakeKryo {
    * Call it before the configuration is handed to an execution environment.
    */
   public static void register(Configuration configuration) {
+    Line.builtFor().misfit().ifPresent(IcewakeKryo::refuse);
     List<String> entries =
         new ArrayList<>(configuration.get(PipelineOptions.SERIALIZATION_CONFIG, List.of()));
     for (var entry : KryoTypes.SERIALIZERS) {
@@ -44,5 +47,9 @@ public final class IcewakeKryo {
       }
     }
     configuration.set(PipelineOptions.SERIALIZATION_CONFIG, entries);
+  }
+
+  private static void refuse(String message) {
+    throw new IllegalArgumentException(message);
   }
 }

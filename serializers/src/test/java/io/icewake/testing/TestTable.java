@@ -3,6 +3,7 @@ package io.icewake.testing;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
+import io.icewake.serializers.internal.Line;
 import io.icewake.testing.TableFiles.Partition;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -334,7 +335,7 @@ public final class TestTable {
   public Snapshot commit(SnapshotUpdate<?> update) {
     update.toBranch(branch);
     update.scanManifestsWith(SAME_THREAD);
-    update.writeManifestsWith(SAME_THREAD, 1);
+    Line.writeManifestsWith(update, SAME_THREAD);
     update.commit();
     return head();
   }

@@ -1,5 +1,6 @@
 package io.icewake.testing;
 
+import io.icewake.serializers.internal.Line;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.LocalDate;
@@ -19,7 +20,6 @@ import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.types.variant.BinaryVariant;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
@@ -30,7 +30,6 @@ import org.apache.iceberg.types.Types.StructType;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.UUIDUtil;
 import org.apache.iceberg.variants.Variant;
-import org.apache.iceberg.variants.VariantMetadata;
 import org.apache.iceberg.variants.VariantValue;
 
 /**
@@ -122,12 +121,7 @@ public final class Values {
       case DECIMAL -> ((DecimalData) value).toBigDecimal();
       case UUID -> UUIDUtil.convert((byte[]) value);
       case FIXED, BINARY -> Bytes.of((byte[]) value);
-      case VARIANT -> {
-        BinaryVariant binary = (BinaryVariant) value;
-        VariantMetadata metadata = VariantMetadata.from(littleEndian(binary.getMetadata()));
-        yield new VariantText(
-            Variant.of(metadata, VariantValue.from(metadata, littleEndian(binary.getValue()))));
-      }
+      case VARIANT -> new VariantText(Line.fromFlink(value));
       case STRUCT -> fromRow(type.asStructType(), (RowData) value);
       case LIST -> fromArray(type.asListType().elementType(), (ArrayData) value);
       case MAP -> {

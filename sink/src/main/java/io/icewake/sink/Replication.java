@@ -47,6 +47,7 @@ import io.icewake.sink.internal.schedule.TableSelection;
 import io.icewake.sink.internal.table.TableAddress;
 import io.icewake.sink.internal.table.TableAddresses;
 import io.icewake.source.internal.base.Caller;
+import io.icewake.source.internal.base.Jars;
 import io.icewake.source.internal.base.OptionDef;
 import io.icewake.source.internal.base.Options;
 import io.icewake.source.internal.base.Refusal;
@@ -88,6 +89,7 @@ public final class Replication {
 
   /** The target must exist, and be empty or a replica of the source. */
   public static Replication between(TableLoader source, TableLoader target) {
+    Jars.check();
     return new Replication(
         TableAddresses.of(source),
         TableAddresses.of(target),
@@ -104,6 +106,7 @@ public final class Replication {
       TableIdentifier source,
       CatalogLoader targetCatalog,
       TableIdentifier target) {
+    Jars.check();
     return new Replication(
         TableAddresses.inCatalog(sourceCatalog, source),
         TableAddresses.inCatalog(targetCatalog, target),
@@ -112,12 +115,14 @@ public final class Replication {
 
   /** Between the folders of two Hadoop tables. The target is created if it is missing. */
   public static Replication between(String source, String target) {
+    Jars.check();
     return new Replication(
         TableAddresses.folder(source), TableAddresses.folder(target), TableAddresses::folder);
   }
 
   /** As {@link #between(String, String)}, with these settings for the file systems. */
   public static Replication between(String source, String target, Configuration hadoop) {
+    Jars.check();
     return new Replication(
         TableAddresses.folder(source, hadoop),
         TableAddresses.folder(target, hadoop),

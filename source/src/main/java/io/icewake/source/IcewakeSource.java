@@ -16,6 +16,7 @@ import static io.icewake.source.internal.changelog.spec.ChangelogOptions.STREAMI
 import static java.util.Objects.requireNonNullElse;
 
 import io.icewake.source.internal.base.Caller;
+import io.icewake.source.internal.base.Jars;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.changelog.ChangelogTopology;
 import io.icewake.source.internal.changelog.spec.Callers;
@@ -57,6 +58,7 @@ public final class IcewakeSource {
   private IcewakeSource() {}
 
   public static Builder forRowData() {
+    Jars.check();
     return new Builder();
   }
 

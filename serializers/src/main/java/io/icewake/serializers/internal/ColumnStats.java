@@ -40,7 +40,7 @@ record ColumnStats(
     writeMap(out, keys, file.lowerBounds(), bound -> writeBound(out, bound));
     writeMap(out, keys, file.upperBounds(), bound -> writeBound(out, bound));
     writeMap(out, keys, file.nanValueCounts(), out::writeLong);
-    writeMap(out, keys, file.avgValueSizes(), out::writeInt);
+    writeMap(out, keys, Line.avgValueSizes(file), out::writeInt);
   }
 
   static ColumnStats read(TaskInput in) {

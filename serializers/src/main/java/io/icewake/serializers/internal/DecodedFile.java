@@ -134,7 +134,7 @@ abstract class DecodedFile<F> implements ContentFile<F>, Serializable {
     return stats.get().nanValueCounts();
   }
 
-  @Override
+  @SuppressWarnings("MissingOverride") // Iceberg 1.11 has no such method.
   public @Nullable Map<Integer, Integer> avgValueSizes() {
     return stats.get().avgValueSizes();
   }

@@ -1,7 +1,6 @@
 package io.icewake.serializers.internal;
 
 import com.esotericsoftware.kryo.KryoException;
-import com.esotericsoftware.kryo.io.KryoBufferUnderflowException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -70,8 +69,7 @@ final class Frame {
   private static byte[] take(InputStream in, int count) throws IOException {
     byte[] bytes = in.readNBytes(count);
     if (bytes.length < count) {
-      // Flink turns this type into the EOFException that its own code expects.
-      throw new KryoBufferUnderflowException(
+      throw KryoAdapter.truncated(
           "Cannot read serialized tasks: the bytes are truncated. Restore them from a whole copy");
     }
     return bytes;

@@ -3,7 +3,6 @@ package io.icewake.serializers.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.esotericsoftware.kryo.KryoException;
-import com.esotericsoftware.kryo.io.Input;
 import io.icewake.serializers.internal.DataChangeTask.Kind;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
@@ -25,13 +24,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link TaskOutput} wrote, in the same order. What was shared there is shared here. */
 public final class TaskInput {
-  private final Input in;
+  private final ByteInput in;
   private final List<ContentFile<?>> files = new ArrayList<>();
   private final List<String> texts = new ArrayList<>();
   private byte[] previousPath = {};
 
   private TaskInput(byte[] body) {
-    in = new Input(body);
+    in = new ByteInput(body);
   }
 
   /**
@@ -48,7 +47,7 @@ public final class TaskInput {
   }
 
   /** For the caller's own numbers and strings. */
-  public Input raw() {
+  public ByteInput raw() {
     return in;
   }
 
@@ -121,11 +120,11 @@ public final class TaskInput {
   }
 
   long readLong() {
-    return in.readVarLong(true);
+    return in.readVarLong();
   }
 
   int readInt() {
-    return in.readVarInt(true);
+    return in.readVarInt();
   }
 
   private List<DataChangeTask> readDataTasks() {

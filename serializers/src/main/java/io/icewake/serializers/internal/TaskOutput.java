@@ -2,7 +2,6 @@ package io.icewake.serializers.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.esotericsoftware.kryo.io.Output;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -32,7 +31,7 @@ public final class TaskOutput {
   private static final Memo<PartitionSpec, String> SPEC_JSON =
       new Memo<>(PartitionSpecParser::toJson);
 
-  private final Output out = new Output(4096, -1);
+  private final ByteOutput out = new ByteOutput();
   // By identity: two entries of one location may differ in sequence number, offset or statistics.
   private final IdentityHashMap<ContentFile<?>, Integer> files = new IdentityHashMap<>();
   private final Map<String, Integer> texts = new HashMap<>();
@@ -48,7 +47,7 @@ public final class TaskOutput {
   }
 
   /** For the caller's own numbers and strings. */
-  public Output raw() {
+  public ByteOutput raw() {
     return out;
   }
 
@@ -61,8 +60,8 @@ public final class TaskOutput {
             case KEPT -> KEPT;
           });
       writeDataFile(data.file());
-      out.writeVarLong(data.start(), true);
-      out.writeVarLong(data.length(), true);
+      out.writeVarLong(data.start());
+      out.writeVarLong(data.length());
       writeList(data.deletesBefore(), this::writeDeleteFile);
       writeList(data.deletesAfter(), this::writeDeleteFile);
     } else if (task instanceof TwinTask twins) {
@@ -99,7 +98,7 @@ public final class TaskOutput {
   }
 
   public <T> void writeList(Collection<T> values, Consumer<T> writer) {
-    out.writeVarInt(values.size(), true);
+    out.writeVarInt(values.size());
     values.forEach(writer);
   }
 
@@ -131,23 +130,23 @@ public final class TaskOutput {
   void writePathBytes(byte[] path) {
     int mismatch = Arrays.mismatch(previousPath, path);
     int common = mismatch < 0 ? path.length : mismatch;
-    out.writeVarInt(common, true);
-    out.writeVarInt(path.length - common, true);
+    out.writeVarInt(common);
+    out.writeVarInt(path.length - common);
     out.writeBytes(path, common, path.length - common);
     previousPath = path;
   }
 
   void writeBytes(byte[] bytes) {
-    out.writeVarInt(bytes.length, true);
+    out.writeVarInt(bytes.length);
     out.writeBytes(bytes);
   }
 
   void writeLong(long value) {
-    out.writeVarLong(value, true);
+    out.writeVarLong(value);
   }
 
   void writeInt(int value) {
-    out.writeVarInt(value, true);
+    out.writeVarInt(value);
   }
 
   void writeFile(ContentFile<?> file) {
@@ -160,7 +159,7 @@ public final class TaskOutput {
   /** Writes the value's number if it has one, or else zero, which announces the value itself. */
   private <T> boolean isNew(Map<T, Integer> written, T value) {
     Integer number = written.putIfAbsent(value, written.size() + 1);
-    out.writeVarInt(number == null ? 0 : number, true);
+    out.writeVarInt(number == null ? 0 : number);
     return number == null;
   }
 }

@@ -1,7 +1,6 @@
 package io.icewake.serializers.internal;
 
 import com.esotericsoftware.kryo.Kryo;
-import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import java.util.function.BiConsumer;
@@ -15,12 +14,11 @@ import org.apache.iceberg.FileScanTask;
  * Writes an object as one frame of the binary form. Flink stores the names of the subclasses in
  * savepoints, so they must not change.
  */
-public abstract class TaskSerializer<T> extends Serializer<T> {
+public abstract class TaskSerializer<T> extends KryoAdapter<T> {
   private final BiConsumer<TaskOutput, T> writer;
   private final Function<TaskInput, T> reader;
 
   private TaskSerializer(BiConsumer<TaskOutput, T> writer, Function<TaskInput, T> reader) {
-    super(/* acceptsNull= */ false, /* immutable= */ true);
     this.writer = writer;
     this.reader = reader;
   }
@@ -31,7 +29,7 @@ public abstract class TaskSerializer<T> extends Serializer<T> {
   }
 
   @Override
-  public T read(Kryo kryo, Input input, Class<? extends T> type) {
+  T read(Input input) {
     return TaskInput.fromStream(input, reader);
   }
 

@@ -3,8 +3,6 @@ package io.icewake.serializers.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.esotericsoftware.kryo.KryoException;
-import com.esotericsoftware.kryo.io.Input;
-import com.esotericsoftware.kryo.io.Output;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -31,7 +29,7 @@ final class Values {
   private Values() {}
 
   static void write(TaskOutput out, @Nullable Object value) {
-    Output raw = out.raw();
+    ByteOutput raw = out.raw();
     if (value == null) {
       raw.writeByte(NULL);
     } else if (value instanceof Boolean flag) {
@@ -39,16 +37,16 @@ final class Values {
       raw.writeBoolean(flag);
     } else if (value instanceof Integer number) {
       raw.writeByte(INT);
-      raw.writeVarInt(number, false);
+      raw.writeZigZag(number);
     } else if (value instanceof Long number) {
       raw.writeByte(LONG);
-      raw.writeVarLong(number, false);
+      raw.writeZigZag(number);
     } else if (value instanceof Float number) {
       raw.writeByte(FLOAT);
-      raw.writeFloat(number);
+      raw.writeInt(Float.floatToIntBits(number));
     } else if (value instanceof Double number) {
       raw.writeByte(DOUBLE);
-      raw.writeDouble(number);
+      raw.writeLong(Double.doubleToLongBits(number));
     } else if (value instanceof CharSequence text) {
       raw.writeByte(STRING);
       out.writeBytes(text.toString().getBytes(UTF_8));
@@ -69,15 +67,15 @@ final class Values {
   }
 
   static @Nullable Object read(TaskInput in) {
-    Input raw = in.raw();
+    ByteInput raw = in.raw();
     int tag = raw.readByte();
     return switch (tag) {
       case NULL -> null;
       case BOOLEAN -> raw.readBoolean();
-      case INT -> raw.readVarInt(false);
-      case LONG -> raw.readVarLong(false);
-      case FLOAT -> raw.readFloat();
-      case DOUBLE -> raw.readDouble();
+      case INT -> (int) raw.readZigZag();
+      case LONG -> raw.readZigZag();
+      case FLOAT -> Float.intBitsToFloat(raw.readInt());
+      case DOUBLE -> Double.longBitsToDouble(raw.readLong());
       case STRING -> new String(in.readBytes(), UTF_8);
       case BYTES -> ByteBuffer.wrap(in.readBytes());
       case DECIMAL -> new BigDecimal(new BigInteger(in.readBytes()), in.readInt());

@@ -112,7 +112,7 @@ final class StateJson {
 
   private static Map<String, String> flags(JsonNode object) {
     Map<String, String> flags = new TreeMap<>();
-    object.properties().forEach(flag -> flags.put(flag.getKey(), flag.getValue().asText()));
+    object.fields().forEachRemaining(flag -> flags.put(flag.getKey(), flag.getValue().asText()));
     return flags;
   }
 

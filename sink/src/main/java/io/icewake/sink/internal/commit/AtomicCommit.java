@@ -1,5 +1,6 @@
 package io.icewake.sink.internal.commit;
 
+import io.icewake.serializers.internal.Line;
 import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.file.ManifestLists;
 import io.icewake.source.internal.plan.FileChanges;
@@ -130,7 +131,7 @@ public final class AtomicCommit {
                 : delta(staged.table(), changes);
     content.summary().forEach(update::set);
     update.scanManifestsWith(onThisThread());
-    update.writeManifestsWith(onThisThread(), 1);
+    Line.writeManifestsWith(update, onThisThread());
     update.commit();
     return skipsRowIds
         ? RowIds.withoutFiller(layout, added(layout, staged.current()))

@@ -63,7 +63,7 @@ record FileJob(ChangeTask task, @Nullable String copy, List<DeleteFile> position
     ChangeTask task = in.readTask();
     String copy = in.raw().readString();
     return new FileJob(
-        task, copy, Stream.generate(in::readDeleteFile).limit(in.raw().readVarInt(true)).toList());
+        task, copy, Stream.generate(in::readDeleteFile).limit(in.raw().readVarInt()).toList());
   }
 
   void write(TaskOutput out) {

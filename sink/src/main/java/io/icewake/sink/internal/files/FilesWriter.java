@@ -29,7 +29,7 @@ record FilesWriter(ReadSpec source, Map<Integer, SortOrder> sortOrders, boolean 
   @Override
   public void write(TaskInput piece, FileIO sourceStore, TargetFiles target) {
     List<FileJob> jobs =
-        Stream.generate(() -> FileJob.read(piece)).limit(piece.raw().readVarInt(true)).toList();
+        Stream.generate(() -> FileJob.read(piece)).limit(piece.raw().readVarInt()).toList();
     CopyCrew crew = new CopyCrew(sourceStore, target, jobs.stream().mapToLong(FileJob::heapBytes));
     Copier copier = new Copier(this, crew.copies(), target);
     crew.map(

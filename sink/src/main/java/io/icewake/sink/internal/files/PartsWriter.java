@@ -63,7 +63,7 @@ record PartsWriter(ShapedRead rows, RowShaper partitionColumns, String recipe)
   @Override
   public void write(TaskInput piece, FileIO sourceStore, TargetFiles target) {
     List<PartsJob> jobs =
-        Stream.generate(() -> PartsJob.read(piece)).limit(piece.raw().readVarInt(true)).toList();
+        Stream.generate(() -> PartsJob.read(piece)).limit(piece.raw().readVarInt()).toList();
     new CopyCrew(sourceStore, target, jobs.stream().mapToLong(PartsJob::heapBytes))
         .map(
             jobs,

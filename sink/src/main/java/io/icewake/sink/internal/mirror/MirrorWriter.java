@@ -24,7 +24,7 @@ record MirrorWriter(MirrorPaths paths, OwnFolders folders, Present present)
   @Override
   public void write(TaskInput piece, FileIO source, TargetFiles target) {
     List<MirrorJob> jobs =
-        Stream.generate(() -> MirrorJob.read(piece)).limit(piece.raw().readVarInt(true)).toList();
+        Stream.generate(() -> MirrorJob.read(piece)).limit(piece.raw().readVarInt()).toList();
     CopyCrew crew = new CopyCrew(source, target, jobs.stream().mapToLong(MirrorJob::heapBytes));
     MirrorCopier work = new MirrorCopier(this, source, target, crew.copies());
     crew.map(

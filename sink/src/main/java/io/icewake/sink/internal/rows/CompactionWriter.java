@@ -29,7 +29,7 @@ record CompactionWriter(ReadSpec rows) implements WindowWriter {
   @Override
   public void write(TaskInput piece, FileIO store, TargetFiles target) throws IOException {
     ChangeReader reader = InsertWriter.reader(store, rows, target);
-    for (int left = piece.raw().readVarInt(true); left > 0; left--) {
+    for (int left = piece.raw().readVarInt(); left > 0; left--) {
       InsertWriter.write(rows, tasks(piece), List.of(), reader, target);
     }
     PositionWriter positions = new PositionWriter(target);

@@ -1,5 +1,6 @@
 package io.icewake.source.internal.base;
 
+import io.icewake.serializers.internal.Line;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
@@ -35,6 +36,9 @@ public final class Faults {
   private static final Pattern LOST_CONNECTION =
       Pattern.compile(
           "\\.(NoHttpResponse|ConnectionClosed|TruncatedChunk|Connect(ion(Request|Pool))?Timeout|ApiCall(Attempt)?Timeout|PrematureClose|TTransport)Exception$");
+
+  private static final Pattern MISSING_MEMBER =
+      Pattern.compile("java\\.lang\\.(NoSuchMethod|AbstractMethod|IncompatibleClassChange)Error");
 
   private Faults() {}
 
@@ -81,8 +85,13 @@ public final class Faults {
   /** The message of the refusal behind a failure, if there is one. */
   public static Optional<String> refusal(Throwable failure) {
     return ExceptionUtils.getThrowableList(failure).stream()
-        .filter(cause -> className(cause).equals(Refusal.class.getName()))
-        .map(Faults::message)
+        .filter(cause -> className(cause).equals(Refusal.class.getName()) || isMisfit(cause))
+        .map(
+            cause ->
+                isMisfit(cause)
+                    ? "Cannot run with this Flink or Iceberg: %s. %s"
+                        .formatted(explain(cause), Line.builtFor().remedy())
+                    : message(cause))
         .findFirst();
   }
 
@@ -116,6 +125,12 @@ public final class Faults {
   public static CancellationException stopped() {
     Thread.currentThread().interrupt();
     return new CancellationException("Stopped");
+  }
+
+  /** What {@link Jars} cannot see at the start: a later release, or a machine with other jars. */
+  private static boolean isMisfit(Throwable cause) {
+    return MISSING_MEMBER.matcher(className(cause)).matches()
+        && (says(cause, "org.apache.flink.") || says(cause, "org.apache.iceberg."));
   }
 
   private static boolean isRejection(Throwable cause) {

@@ -113,6 +113,11 @@ final class CheckedInput implements InputFile, HadoopConfigurable {
   }
 
   @Override
+  public void setConf(Configuration settings) {
+    throw new UnsupportedOperationException("Cannot configure the open file " + location());
+  }
+
+  @Override
   public void serializeConfWith(
       Function<Configuration, SerializableSupplier<Configuration>> serializer) {
     throw new UnsupportedOperationException("Cannot serialize the open file " + location());

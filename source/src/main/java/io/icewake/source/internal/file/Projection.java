@@ -1,5 +1,6 @@
 package io.icewake.source.internal.file;
 
+import io.icewake.serializers.internal.Line;
 import io.icewake.source.internal.base.Columns;
 import io.icewake.source.internal.base.Refusal;
 import java.io.IOException;
@@ -82,6 +83,14 @@ public final class Projection {
     if (!check.hasEnum()) {
       return builder(Record.class, GenericDataUtil::internalToGeneric);
     }
+    for (int id : constants.keySet()) {
+      if (!Line.setsConstants() && columns.findField(id) != null) {
+        throw new Refusal(
+            "Cannot read column %s of %s: Iceberg 1.11 gives no partition value for an Avro file with"
+                + " an enum. Run on Flink 2.1, or rewrite the file",
+            columns.findColumnName(id), file.entry().location());
+      }
+    }
     // The generic reader fails on an Avro enum, wanted or not. This one gives internal values.
     ReadBuilder<Record, ?> builder =
         AvroFormatModel.<Record, Void>create(
@@ -90,7 +99,7 @@ public final class Projection {
                 null,
                 (schema, fileSchema, engineSchema, unused) -> {
                   InternalReader<Record> reader = InternalReader.create(schema);
-                  constants.forEach(reader::setConstant);
+                  Line.setConstants(reader, constants);
                   return reader;
                 })
             .readBuilder(file.input());

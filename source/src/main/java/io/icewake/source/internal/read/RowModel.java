@@ -1,7 +1,6 @@
 package io.icewake.source.internal.read;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import io.icewake.serializers.internal.Line;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -12,7 +11,6 @@ import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.types.variant.BinaryVariant;
 import org.apache.iceberg.data.GenericDataUtil;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
@@ -84,14 +82,9 @@ public abstract class RowModel<T> {
 
     @Override
     Object fromInternal(Type type, Object value) {
-      if (!(value instanceof Variant variant)) {
-        return RowDataUtil.convertConstant(type, value);
-      }
-      byte[] content = new byte[variant.value().sizeInBytes()];
-      byte[] names = new byte[variant.metadata().sizeInBytes()];
-      variant.value().writeTo(ByteBuffer.wrap(content).order(ByteOrder.LITTLE_ENDIAN), 0);
-      variant.metadata().writeTo(ByteBuffer.wrap(names).order(ByteOrder.LITTLE_ENDIAN), 0);
-      return new BinaryVariant(content, names);
+      return value instanceof Variant variant
+          ? Line.toFlink(variant)
+          : RowDataUtil.convertConstant(type, value);
     }
 
     @Override

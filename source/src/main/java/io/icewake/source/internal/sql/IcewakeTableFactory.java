@@ -1,5 +1,6 @@
 package io.icewake.source.internal.sql;
 
+import io.icewake.source.internal.base.Jars;
 import io.icewake.source.internal.changelog.spec.ChangelogOptions;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -32,6 +33,7 @@ public final class IcewakeTableFactory implements DynamicTableSourceFactory {
    */
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
+    Jars.check();
     return IcewakeTableSource.of(
         new TableOptions(context.getObjectIdentifier(), context.getCatalogTable().getOptions()),
         context.getCatalogTable().getResolvedSchema());

@@ -1,5 +1,6 @@
 package io.icewake.cli.internal.changes.format;
 
+import io.icewake.serializers.internal.Line;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -22,7 +23,6 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
-import org.apache.flink.types.variant.BinaryVariant;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -68,7 +68,7 @@ final class Printable {
       case STRUCT -> struct(type.asStructType(), uuidsAsText);
       case LIST -> list(type.asListType(), uuidsAsText);
       case MAP -> map(type.asMapType(), uuidsAsText);
-      case VARIANT -> text(value -> VariantJson.of((BinaryVariant) value));
+      case VARIANT -> text(value -> VariantJson.of(Line.fromFlink(value)));
       case UNKNOWN -> text(Object::toString);
       case TIME ->
           text(

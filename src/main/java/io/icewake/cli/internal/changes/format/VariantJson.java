@@ -2,16 +2,14 @@ package io.icewake.cli.internal.changes.format;
 
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.stream.IntStream;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.node.ObjectNode;
-import org.apache.flink.types.variant.BinaryVariant;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.DateTimeUtil;
 import org.apache.iceberg.variants.PhysicalType;
-import org.apache.iceberg.variants.VariantMetadata;
+import org.apache.iceberg.variants.Variant;
 import org.apache.iceberg.variants.VariantObject;
 import org.apache.iceberg.variants.VariantValue;
 
@@ -21,9 +19,8 @@ final class VariantJson {
 
   private VariantJson() {}
 
-  static String of(BinaryVariant variant) {
-    VariantMetadata metadata = VariantMetadata.from(littleEndian(variant.getMetadata()));
-    return node(VariantValue.from(metadata, littleEndian(variant.getValue()))).toString();
+  static String of(Variant variant) {
+    return node(variant.value()).toString();
   }
 
   private static JsonNode node(VariantValue value) {
@@ -63,9 +60,5 @@ final class VariantJson {
       case TIMESTAMPTZ_NANOS -> NODES.textNode(DateTimeUtil.nanosToIsoTimestamptz((Long) value));
       default -> NODES.textNode(value.toString());
     };
-  }
-
-  private static ByteBuffer littleEndian(byte[] bytes) {
-    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 }

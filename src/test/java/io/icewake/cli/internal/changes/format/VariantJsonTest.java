@@ -3,13 +3,11 @@ package io.icewake.cli.internal.changes.format;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.apache.flink.types.variant.BinaryVariant;
 import org.apache.iceberg.variants.ShreddedObject;
 import org.apache.iceberg.variants.ValueArray;
+import org.apache.iceberg.variants.Variant;
 import org.apache.iceberg.variants.VariantMetadata;
 import org.apache.iceberg.variants.Variants;
 import org.junit.jupiter.api.Test;
@@ -32,12 +30,8 @@ class VariantJsonTest {
         .forEach(list::add);
     ShreddedObject object = Variants.object(metadata);
     object.put("list", list);
-    ByteBuffer value = ByteBuffer.allocate(object.sizeInBytes()).order(ByteOrder.LITTLE_ENDIAN);
-    ByteBuffer names = ByteBuffer.allocate(metadata.sizeInBytes()).order(ByteOrder.LITTLE_ENDIAN);
-    object.writeTo(value, 0);
-    metadata.writeTo(names, 0);
 
-    assertThat(VariantJson.of(new BinaryVariant(value.array(), names.array())))
+    assertThat(VariantJson.of(Variant.of(metadata, object)))
         .isEqualTo(
             "{'list':[null,true,1,0.1,1.50,'\\'a','01:02:03.000004','2024-01-02T03:04:05.000000006','00000000-0000-0001-0000-000000000002']}"
                 .replace('\'', '"'));
