@@ -15,7 +15,6 @@
   <properties>
     <twin>${project.basedir}/../../src</twin>
     <twin.sources>${twin}</twin.sources>
-    <test.jvm.args>--add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm.args>
   </properties>
 
   <dependencies>

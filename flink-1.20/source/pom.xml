@@ -14,7 +14,6 @@
 
   <properties>
     <twin>${project.basedir}/../../source</twin>
-    <test.jvm.args>--add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm.args>
   </properties>
 
   <dependencies>

@@ -15,7 +15,7 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-sql-gateway</artifactId>
-      <version>1.20.1</version>
+      <version>1.20.0</version>
       <exclusions>
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>

@@ -26,6 +26,7 @@ import org.apache.flink.util.InstantiationUtil;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -50,6 +51,7 @@ class FlinkKryoTest {
   }
 
   @Test
+  @Tag("flink-2.1")
   void theUnmodifiableMapsOfADeleteFileNoLongerBreakKryo() throws IOException {
     assertThat(ManagementFactory.getRuntimeMXBean().getInputArguments())
         .noneMatch(argument -> argument.contains("add-opens"));

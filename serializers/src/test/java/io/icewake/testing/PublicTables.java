@@ -2,6 +2,7 @@ package io.icewake.testing;
 
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import io.icewake.serializers.internal.Line;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.annotation.ElementType;
@@ -14,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -41,6 +44,7 @@ public final class PublicTables {
       return folders
           .filter(folder -> Files.isDirectory(folder.resolve("metadata")))
           .map(folder -> folder.getFileName().toString())
+          .filter(name -> Line.hasVariants() || !hasVariants(name))
           .sorted()
           .toList();
     } catch (IOException e) {
@@ -64,6 +68,11 @@ public final class PublicTables {
   public static Replay replay(String name, Path scratch) {
     return new Replay(
         folder(name).resolve("metadata"), scratch, BROKEN_VERSIONS.getOrDefault(name, 0));
+  }
+
+  /** The oracle is Iceberg's Flink reader, which on Flink 1.20 has no variants. */
+  private static boolean hasVariants(String name) {
+    return TypeUtil.find(load(name).schema(), Type::isVariantType) != null;
   }
 
   private static Path root() {

@@ -3,6 +3,8 @@ package io.icewake.source;
 import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icewake.serializers.internal.Line;
+import io.icewake.serializers.internal.Versions;
 import io.icewake.source.internal.changelog.split.StateVersion;
 import io.icewake.testing.TestTable;
 import java.net.URI;
@@ -16,6 +18,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,7 +37,17 @@ class GoldenSavepointTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"changelog-v1", "changelog-v2", "changelog-v3"})
+  @Tag("flink-2.1") // Flink 1.20 reads no savepoint of a later Flink.
   void restores(String version) throws Exception {
+    assertRestores(version);
+  }
+
+  @Test
+  void restoresOneOfFlink120() throws Exception {
+    assertRestores("changelog-v3-flink-1.20");
+  }
+
+  private void assertRestores(String version) throws Exception {
     job.storage.mount(GOLDEN.resolve(version));
 
     List<Event> events = job.from(GOLDEN.resolve(version).resolve("savepoint").toString()).run(2);
@@ -50,9 +63,10 @@ class GoldenSavepointTest {
   @Test
   @EnabledIfSystemProperty(named = "icewake.golden.write", matches = "true")
   void writesTheSavepointOfANewVersion(@TempDir Path scratch) throws Exception {
+    String line = Line.builtFor() == Versions.FLINK_1_20 ? "-flink-1.20" : "";
     Path folder =
         Files.createDirectory(
-            Files.createDirectories(GOLDEN).resolve("changelog-v" + StateVersion.CURRENT));
+            Files.createDirectories(GOLDEN).resolve("changelog-v" + StateVersion.CURRENT + line));
     job.storage.mount(folder);
     TestTable table =
         TestTable.of(

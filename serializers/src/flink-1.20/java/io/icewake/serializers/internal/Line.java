@@ -21,6 +21,16 @@ public final class Line {
     return false;
   }
 
+  /** Whether Iceberg's Parquet reader can be made to check the checksums of pages. */
+  public static boolean checksPages() {
+    return false;
+  }
+
+  /** Whether it sees that a struct is null, also if the file does not give its first field. */
+  public static boolean seesNullStructs() {
+    return false;
+  }
+
   public static Object toFlink(Variant variant) {
     throw noVariants();
   }

@@ -26,6 +26,16 @@ public final class Line {
     return true;
   }
 
+  /** Whether Iceberg's Parquet reader can be made to check the checksums of pages. */
+  public static boolean checksPages() {
+    return true;
+  }
+
+  /** Whether it sees that a struct is null, also if the file does not give its first field. */
+  public static boolean seesNullStructs() {
+    return true;
+  }
+
   public static Object toFlink(Variant variant) {
     byte[] content = new byte[variant.value().sizeInBytes()];
     byte[] names = new byte[variant.metadata().sizeInBytes()];

@@ -37,7 +37,8 @@ final class TableValues {
   Record of(StructType type, StructLike stored) {
     Record record = GenericRecord.create(type);
     for (int i = 0; i < record.size(); i++) {
-      record.set(i, of(type.fields().get(i), stored.get(i, Object.class)));
+      NestedField field = type.fields().get(i);
+      record.set(i, of(field, stored.get(projection.place(field, i), Object.class)));
     }
     return record;
   }

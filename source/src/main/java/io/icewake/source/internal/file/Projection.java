@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * How Iceberg's readers are asked for some columns of one file. Unless it {@linkplain #isPlain is
  * plain}, only generic records can be read, and their values are of the file's types: the caller
- * converts them. A struct may then have more fields after those that were asked for.
+ * converts them. A struct may then have more fields than were asked for, in another {@linkplain
+ * #place order}.
  */
 public final class Projection {
   /** Added to a field's id, it gives one that no file has. */
@@ -40,6 +41,7 @@ public final class Projection {
   private final Schema columns;
   private final Map<Integer, @Nullable Object> constants;
   private final ColumnCheck check;
+  private final NullStructs nullStructs;
   private final StructType asked;
 
   /**
@@ -62,6 +64,7 @@ public final class Projection {
     }
     constants.putAll(partitionValues);
     this.check = new ColumnCheck(file, columns, constants.keySet());
+    this.nullStructs = new NullStructs(file, columns, constants.keySet());
     this.asked = ask(columns.asStruct());
   }
 
@@ -77,6 +80,11 @@ public final class Projection {
   /** Whether the reader gives the field's values as signed, though they are not. */
   public boolean isUnsigned(NestedField field) {
     return check.unsignedIds().contains(field.fieldId());
+  }
+
+  /** Where a wanted field is in the struct of a {@linkplain #records record}. */
+  public int place(NestedField field, int wantedPlace) {
+    return nullStructs.place(field, wantedPlace);
   }
 
   public ReadBuilder<Record, ?> records() {
@@ -118,7 +126,7 @@ public final class Projection {
 
   private <T> ReadBuilder<T, ?> open(Class<T> rowClass, Schema schema) {
     return project(
-        FormatModelRegistry.readBuilder(file.entry().format(), rowClass, file.input()), schema);
+        FormatModelRegistry.readBuilder(file.entry().format(), rowClass, file.rowsInput()), schema);
   }
 
   private <T> ReadBuilder<T, ?> project(ReadBuilder<T, ?> builder, Schema schema) {
@@ -138,10 +146,11 @@ public final class Projection {
                 .withId(ABSENT_IDS + field.fieldId())
                 .ofType(Types.BooleanType.get());
       } else if (field.type() instanceof StructType nested) {
-        asking.ofType(padded(ask(nested), field));
+        asking.ofType(nullStructs.arranged(field, padded(ask(nested), field)));
       } else if (!check.bytesIds().isEmpty() && !constants.containsKey(field.fieldId())) {
         asking = NestedField.from(withBytes(field));
       }
+      nullStructs.checkElements(field);
       // ORC's columns are not known here, so its reader must tell when a delete's key is missing.
       if (isOrc() && file.entry().content() != FileContent.DATA) {
         asking.asRequired();

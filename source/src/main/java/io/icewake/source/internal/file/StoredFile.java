@@ -1,5 +1,6 @@
 package io.icewake.source.internal.file;
 
+import io.icewake.serializers.internal.Line;
 import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.Refusal;
 import java.io.IOException;
@@ -30,10 +31,21 @@ public final class StoredFile {
   private final ColumnNames names;
   private final InputFile input;
   private final Outline outline;
+  private final boolean isExcerpt;
   private final Optional<List<FileColumn>> columns;
   private final Map<@Nullable Integer, FileColumn> byId = new HashMap<>();
 
   private StoredFile(ContentFile<?> entry, ColumnNames names, InputFile input, Outline outline) {
+    this(entry, names, input, outline, /* isExcerpt= */ false);
+  }
+
+  private StoredFile(
+      ContentFile<?> entry,
+      ColumnNames names,
+      InputFile input,
+      Outline outline,
+      boolean isExcerpt) {
+    this.isExcerpt = isExcerpt;
     this.entry = entry;
     this.names = names;
     this.input = input;
@@ -92,6 +104,14 @@ public final class StoredFile {
     return input;
   }
 
+  /** For Iceberg's reader of rows. */
+  InputFile rowsInput() {
+    // An excerpt has the original's footer, and pages that were checked as it was made.
+    return outline instanceof ParquetFooter footer && !isExcerpt && !Line.checksPages()
+        ? new PageCheckingInput(input, footer)
+        : input;
+  }
+
   /** As the store gave it, where {@link #input} may be in memory. */
   public InputFile original() {
     return input instanceof CheckedInput checked ? checked.original() : input;
@@ -138,7 +158,12 @@ public final class StoredFile {
       return Excerpt.of(input, fieldIds, positions)
           .map(
               bytes ->
-                  new StoredFile(entry, names, CheckedInput.inPlaceOf(original(), bytes), outline));
+                  new StoredFile(
+                      entry,
+                      names,
+                      CheckedInput.inPlaceOf(original(), bytes),
+                      outline,
+                      /* isExcerpt= */ true));
     } catch (IOException | RuntimeException e) {
       if (Faults.classify(e) == Faults.Kind.OUTAGE) {
         throw ReadFailure.naming(entry.location(), e);
@@ -192,7 +217,7 @@ public final class StoredFile {
     return names;
   }
 
-  private Optional<FileColumn> column(NestedField field) {
+  Optional<FileColumn> column(NestedField field) {
     return Optional.ofNullable(byId.get(field.fieldId()));
   }
 

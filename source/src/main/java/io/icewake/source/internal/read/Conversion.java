@@ -59,7 +59,8 @@ final class Conversion<T> implements Function<Record, T> {
     T row = model.newRow(type);
     List<NestedField> fields = type.fields();
     for (int i = 0; i < fields.size(); i++) {
-      model.set(row, i, convert(fields.get(i), struct.get(i, Object.class)));
+      NestedField field = fields.get(i);
+      model.set(row, i, convert(field, struct.get(projection.place(field, i), Object.class)));
     }
     return row;
   }

@@ -35,6 +35,7 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.StructType;
 import org.apache.iceberg.variants.Variant;
 import org.apache.iceberg.variants.Variants;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -74,6 +75,35 @@ class ColumnValuesTest {
     assertThat(numbers(table, Expressions.alwaysTrue())).containsExactlyInAnyOrder(2, 3);
     table.equalityDelete(List.of("tier"), row("gold"));
     assertThat(numbers(table, Expressions.alwaysTrue())).containsExactly(3);
+  }
+
+  /** Iceberg 1.11's reader takes the default for a sign that the struct is there. */
+  @Test
+  void aNullStructStaysNullThoughItsFirstFieldHasADefault() {
+    StructType point = StructType.of(optional(5, "x", Types.IntegerType.get()));
+    Schema schema =
+        new Schema(
+            required(1, "n", Types.IntegerType.get()),
+            optional(
+                2,
+                "place",
+                StructType.of(
+                    optional(3, "point", point), optional(4, "city", Types.StringType.get()))));
+    TestTable table = TestTable.at(folder).schema(schema).formatVersion(3).create();
+    table.append(row(1, row(row(5), "Oslo")), row(2, null), row(3, row(null, "Bern")));
+    table
+        .table()
+        .updateSchema()
+        .addColumn("place", "zip", Types.IntegerType.get(), Literal.of(7))
+        .addColumn("place.point", "y", Types.IntegerType.get(), Literal.of(8))
+        .moveFirst("place.zip")
+        .moveFirst("place.point.y")
+        .commit();
+
+    assertThat(Changes.load(table))
+        .isEqualTo(
+            Rows.of(row(1, row(7, row(8, 5), "Oslo")), row(2, null), row(3, row(7, null, "Bern"))));
+    assertThat(numbers(table, Expressions.equal("place.point.y", 8))).containsExactly(1);
   }
 
   @Test
@@ -169,6 +199,7 @@ class ColumnValuesTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"PARQUET", "AVRO"}) // Iceberg cannot write a variant to ORC.
+  @Tag("flink-2.1")
   void variantAndUnknownColumnsSurviveDeletesAndFilters(FileFormat format) {
     Schema schema =
         new Schema(
