@@ -39,6 +39,7 @@
     <micrometer.version>1.18.0</micrometer.version>
     <parquet.version>1.18.2</parquet.version>
     <picocli.version>4.7.7</picocli.version>
+    <prometheus.version>1.10.0</prometheus.version>
     <slf4j.version>2.0.17</slf4j.version>
     <!-- Thrift 0.14 moved a transport that Hive's client loads. -->
     <thrift.version>0.13.0</thrift.version>
@@ -65,6 +66,15 @@
             <groupId>org.apache.commons</groupId>
             <artifactId>commons-compress</artifactId>
           </exclusion>
+        </exclusions>
+      </dependency>
+      <!-- Metrics are served as text, so the form in Protobuf stays out. -->
+      <dependency>
+        <groupId>io.micrometer</groupId>
+        <artifactId>micrometer-registry-prometheus</artifactId>
+        <version>${micrometer.version}</version>
+        <exclusions>
+          <exclusion><groupId>io.prometheus</groupId><artifactId>prometheus-metrics-exposition-formats</artifactId></exclusion>
         </exclusions>
       </dependency>
     </dependencies>
@@ -155,7 +165,7 @@
       <version>4.4.0</version>
       <scope>test</scope>
     </dependency>
-    <!-- Iceberg's own copy of Parquet is relocated, and no API. The engine's jars hold what is excluded. -->
+    <!-- Iceberg's own copy of Parquet is relocated, and no API. What is excluded is in the engine's jars, or unused. -->
     <dependency>
       <groupId>org.apache.parquet</groupId>
       <artifactId>parquet-hadoop</artifactId>
@@ -165,6 +175,7 @@
         <exclusion><groupId>org.xerial.snappy</groupId><artifactId>snappy-java</artifactId></exclusion>
         <exclusion><groupId>com.github.luben</groupId><artifactId>zstd-jni</artifactId></exclusion>
         <exclusion><groupId>org.locationtech.jts</groupId><artifactId>jts-core</artifactId></exclusion>
+        <exclusion><groupId>javax.annotation</groupId><artifactId>javax.annotation-api</artifactId></exclusion>
       </exclusions>
     </dependency>
     <dependency>
@@ -307,6 +318,9 @@
                     <mainClass>io.icewake.cli.Icewake</mainClass>
                   </transformer>
                   <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                  <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                    <resource>META-INF/NOTICE</resource>
+                  </transformer>
                 </transformers>
               </configuration>
             </execution>

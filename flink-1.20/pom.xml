@@ -35,8 +35,8 @@
     <line.tests.skip>${line.tests.optional}</line.tests.skip>
     <line.tests.optional>true</line.tests.optional>
     <maven.test.skip>${line.tests.skip}</maven.test.skip>
-    <!-- Flink 1.20 needs java.util for its own use of Kryo, and Iceberg's FlinkSink java.nio. -->
-    <test.jvm.args>--add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED</test.jvm.args>
+    <!-- For Kryo 2, as Flink and Iceberg's FlinkSink use it. -->
+    <test.jvm.args>--add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED</test.jvm.args>
   </properties>
 
   <build>

@@ -20,25 +20,43 @@
       <includes>
         <include>README.md</include>
         <include>docs/**</include>
-        <include>examples/feeds/**</include>
-        <include>examples/pipeline/**</include>
+        <include>examples/**</include>
+        <include>monitoring/**</include>
       </includes>
+      <excludes>
+        <exclude>**/target/**</exclude>
+      </excludes>
     </fileSet>
     <fileSet>
-      <directory>${project.build.directory}</directory>
-      <outputDirectory>flink</outputDirectory>
+      <directory>${project.build.directory}/release</directory>
+      <outputDirectory/>
       <includes>
-        <include>${project.build.finalName}-job.jar</include>
-      </includes>
-    </fileSet>
-    <fileSet>
-      <directory>${project.basedir}/../source/target</directory>
-      <outputDirectory>flink</outputDirectory>
-      <includes>
-        <include>icewake-source-${project.version}-flink-lib.jar</include>
+        <include>THIRD-PARTY.txt</include>
+        <include>bom.cdx.json</include>
+        <include>licenses/**</include>
       </includes>
     </fileSet>
   </fileSets>
+  <files>
+    <file>
+      <source>${project.build.directory}/icewake-${project.version}-job.jar</source>
+      <outputDirectory>flink</outputDirectory>
+    </file>
+    <file>
+      <source>${project.basedir}/../source/target/icewake-source-${project.version}-flink-lib.jar</source>
+      <outputDirectory>flink</outputDirectory>
+    </file>
+    <file>
+      <source>${project.basedir}/../flink-1.20/job/target/icewake-flink-1.20-${project.version}-job.jar</source>
+      <outputDirectory>flink-1.20</outputDirectory>
+      <destName>icewake-${project.version}-job.jar</destName>
+    </file>
+    <file>
+      <source>${project.basedir}/../flink-1.20/source/target/icewake-source-flink-1.20-${project.version}-flink-lib.jar</source>
+      <outputDirectory>flink-1.20</outputDirectory>
+      <destName>icewake-source-${project.version}-flink-lib.jar</destName>
+    </file>
+  </files>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>

@@ -18,6 +18,41 @@
     <test.jvm.args>--add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm.args>
   </properties>
 
+  <!-- What the Flink inside the launcher never loads. -->
+  <dependencyManagement>
+    <dependencies>
+      <!-- High availability, the profiler, and a library that only its tests use. -->
+      <dependency>
+        <groupId>org.apache.flink</groupId>
+        <artifactId>flink-runtime</artifactId>
+        <version>${flink.version}</version>
+        <exclusions>
+          <exclusion><groupId>org.apache.flink</groupId><artifactId>flink-shaded-zookeeper-3</artifactId></exclusion>
+          <exclusion><groupId>tools.profiler</groupId><artifactId>async-profiler</artifactId></exclusion>
+          <exclusion><groupId>org.javassist</groupId><artifactId>javassist</artifactId></exclusion>
+        </exclusions>
+      </dependency>
+      <!-- The widths of characters in the SQL client's tables. -->
+      <dependency>
+        <groupId>org.apache.flink</groupId>
+        <artifactId>flink-table-common</artifactId>
+        <version>${flink.version}</version>
+        <exclusions>
+          <exclusion><groupId>com.ibm.icu</groupId><artifactId>icu4j</artifactId></exclusion>
+        </exclusions>
+      </dependency>
+      <!-- MATCH_RECOGNIZE. -->
+      <dependency>
+        <groupId>org.apache.flink</groupId>
+        <artifactId>flink-table-runtime</artifactId>
+        <version>${flink.version}</version>
+        <exclusions>
+          <exclusion><groupId>org.apache.flink</groupId><artifactId>flink-cep</artifactId></exclusion>
+        </exclusions>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.icewake</groupId>
@@ -48,7 +83,12 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
-      <version>${micrometer.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <version>${prometheus.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -260,6 +300,92 @@
             </executions>
           </plugin>
           <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.0</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/release</outputDirectory>
+                  <fileTemplate>${project.basedir}/third-party.ftl</fileTemplate>
+                  <includedScopes>compile,runtime</includedScopes>
+                  <excludedGroups>^io\.icewake$</excludedGroups>
+                  <failOnMissing>true</failOnMissing>
+                  <force>true</force>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-clean-plugin</artifactId>
+            <executions>
+              <!-- Or the notices of a library that has gone would stay. -->
+              <execution>
+                <id>release</id>
+                <phase>initialize</phase>
+                <goals>
+                  <goal>clean</goal>
+                </goals>
+                <configuration>
+                  <excludeDefaultDirectories>true</excludeDefaultDirectories>
+                  <filesets>
+                    <fileset>
+                      <directory>${project.build.directory}/release</directory>
+                    </fileset>
+                  </filesets>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>notices</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>unpack-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <excludeGroupIds>io.icewake</excludeGroupIds>
+                  <includes>%regex[(?i).*(licen[cs]e|notice|copying).*]</includes>
+                  <excludes>**/*.class</excludes>
+                  <outputDirectory>${project.build.directory}/release/licenses</outputDirectory>
+                  <markersDirectory>${project.build.directory}/release/unpacked</markersDirectory>
+                  <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+                  <stripType>true</stripType>
+                  <silent>true</silent>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.cyclonedx</groupId>
+            <artifactId>cyclonedx-maven-plugin</artifactId>
+            <version>2.9.3</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>makeBom</goal>
+                </goals>
+                <configuration>
+                  <projectType>application</projectType>
+                  <includeProvidedScope>false</includeProvidedScope>
+                  <outputDirectory>${project.build.directory}/release</outputDirectory>
+                  <outputFormat>json</outputFormat>
+                  <outputName>bom.cdx</outputName>
+                  <skipAttach>true</skipAttach>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
             <executions>
               <execution>
@@ -287,6 +413,17 @@
       <properties>
         <icewake.services>${user.home}/.cache/icewake-ci</icewake.services>
       </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.mysql</groupId>
+          <artifactId>mysql-connector-j</artifactId>
+          <version>8.4.0</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
       <build>
         <plugins>
           <plugin>

@@ -26,8 +26,13 @@ public final class Mirror {
             .tableLoader(source)
             .streaming(true)
             .monitorInterval(Duration.ofSeconds(1))
+            .uidPrefix("changes")
             .build();
 
-    FlinkSink.forRowData(changes).tableLoader(target).equalityFieldColumns(List.of("id")).append();
+    FlinkSink.forRowData(changes)
+        .tableLoader(target)
+        .equalityFieldColumns(List.of("id"))
+        .uidPrefix("copy")
+        .append();
   }
 }

@@ -34,14 +34,6 @@ final class Cli {
     return Program.start("icewake", environment, command);
   }
 
-  static Path jobJar() throws Exception {
-    return home().resolve("flink/icewake-" + Workspace.VERSION + "-job.jar");
-  }
-
-  static Path connectorJar() throws Exception {
-    return home().resolve("flink/icewake-source-" + Workspace.VERSION + "-flink-lib.jar");
-  }
-
   /** The unpacked tarball. */
   static Path home() throws Exception {
     String name = "icewake-" + Workspace.VERSION;

@@ -39,55 +39,75 @@ final class FlinkCluster implements AutoCloseable {
       metrics.fetcher.update-interval: 500ms
       """;
 
+  private final FlinkLine line;
   private final String name;
+  private final PushGateway gateway = new PushGateway();
   private final Path home;
   private final int slots;
   private final int port = Workspace.freePort();
   private final List<Program> taskManagers = new ArrayList<>();
   private final Program jobManager;
 
-  static FlinkCluster session() throws Exception {
-    return new FlinkCluster("flink-session", 2, 1, "jobmanager.sh", List.of());
+  static FlinkCluster session(FlinkLine line) throws Exception {
+    return session(line, "");
+  }
+
+  /** The same with more jars, which the commands put into its {@code lib}. */
+  static FlinkCluster session(FlinkLine line, String commands) throws Exception {
+    return new FlinkCluster(line, 2, 1, commands, "jobmanager.sh", List.of());
   }
 
   /** A session in which each job spreads over both TaskManagers, and all of them fit on one. */
   static FlinkCluster sessionFor(int jobs) throws Exception {
-    return new FlinkCluster("flink-jobs", 2 * jobs, 2, "jobmanager.sh", List.of());
+    return new FlinkCluster(FlinkLine.V2_1, 2 * jobs, 2, "", "jobmanager.sh", List.of());
   }
 
   /** A cluster whose JobManager runs the command itself. */
   static FlinkCluster application(Object... arguments) throws Exception {
-    List<Object> options = new ArrayList<>(List.of("--jars", Cli.jobJar().toUri(), "--"));
+    List<Object> options =
+        new ArrayList<>(List.of("--jars", FlinkLine.V2_1.jobJar().toUri(), "--"));
     options.addAll(List.of(arguments));
-    return new FlinkCluster("flink-application", 2, 1, "standalone-job.sh", options);
+    return new FlinkCluster(FlinkLine.V2_1, 2, 1, "", "standalone-job.sh", options);
   }
 
-  private FlinkCluster(String name, int slots, int parallelism, String script, List<Object> options)
+  private FlinkCluster(
+      FlinkLine line,
+      int slots,
+      int parallelism,
+      String moreJars,
+      String script,
+      List<Object> options)
       throws Exception {
-    this.name = name;
+    this.line = line;
+    this.name = line.folder + "-" + port;
     this.slots = slots;
     this.home = Workspace.folder(name);
-    Program.run(name, "cp", "-R", Workspace.INSTALLED.resolve("flink") + "/.", home);
+    Program.run(name, "cp", "-R", Workspace.INSTALLED.resolve(line.folder) + "/.", home);
+    Path plugins = Workspace.INSTALLED.resolve(line.folder + "-parts/pyflink/plugins");
+    Program.run(
+        name,
+        "cp",
+        "-R",
+        plugins.resolve("metrics-prometheus"),
+        Workspace.folder(name + "/plugins"));
     Files.writeString(
         home.resolve("conf/config.yaml"),
         SETTINGS.formatted(
-            Program.QUICK_JVM,
-            Workspace.freePort(),
-            port,
-            Workspace.folder(name + "/tmp"),
-            slots,
-            parallelism));
-    for (String jar : Workspace.classPath("flink").split(":", -1)) {
+                Program.QUICK_JVM,
+                Workspace.freePort(),
+                port,
+                Workspace.folder(name + "/tmp"),
+                slots,
+                parallelism)
+            + gateway.settings());
+    for (String jar : Workspace.classPath(line.folder).split(":", -1)) {
       String file = Path.of(jar).getFileName().toString();
       if (file.matches("(flink-|kafka-|jackson-).*")) {
         String folder = file.contains("gateway") ? "opt" : "lib";
         Files.createSymbolicLink(home.resolve(folder).resolve(file), Path.of(jar));
       }
     }
-    List<String> manual = Files.readAllLines(Cli.home().resolve("docs/cluster.md"));
-    String copies =
-        String.join("\n", manual.stream().filter(line -> line.startsWith("cp ")).toList());
-    start("bash", "-ec", "cd \"$0\"\n" + copies, Cli.home()).finish(0);
+    shell(Cli.home(), Manual.script("docs/cluster.md", line.title) + moreJars);
     List<Object> command =
         new ArrayList<>(List.of(home.resolve("bin/" + script), "start-foreground"));
     command.addAll(options);
@@ -126,10 +146,36 @@ final class FlinkCluster implements AutoCloseable {
     return first("JobID (\\w+)", flinkRun(List.of("-d"), arguments).finish(0));
   }
 
+  /** Runs commands of the manual in a folder, and returns their output. */
+  String shell(Path folder, String script) throws Exception {
+    String prelude =
+        "cd \"$0\"; PATH=$FLINK_HOME/bin:$PATH; mvn() { command mvn --offline \"$@\"; }\n";
+    return start("bash", "-ec", prelude + script, folder).finish(0);
+  }
+
+  /** Stops a job, and returns its savepoint. */
+  String stop(String job) throws Exception {
+    Path savepoints = Workspace.folder("savepoints");
+    return first("Path: (\\S+)", shell(savepoints, "flink stop -p \"file://$PWD\" " + job));
+  }
+
+  Path lib() {
+    return home.resolve("lib");
+  }
+
+  /** What its Prometheus reporters last sent. */
+  String export() {
+    return gateway.export();
+  }
+
   Program flinkRun(List<String> options, Object... arguments) throws Exception {
+    return flinkRun(line.jobJar(), options, arguments);
+  }
+
+  Program flinkRun(Path jar, List<String> options, Object... arguments) throws Exception {
     List<Object> command = new ArrayList<>(List.of(home.resolve("bin/flink"), "run"));
     command.addAll(options);
-    command.add(Cli.jobJar());
+    command.add(jar);
     command.addAll(List.of(arguments));
     return start(command.toArray());
   }
@@ -152,7 +198,10 @@ final class FlinkCluster implements AutoCloseable {
             () -> {
               assertThat(get("/jobs")).as("see %s", jobManager.log()).doesNotContain("FAILED");
               assertThat(
-                      jobManager.output().lines().filter(line -> line.contains("ERROR io.icewake")))
+                      jobManager
+                          .output()
+                          .lines()
+                          .filter(logged -> logged.contains("ERROR io.icewake")))
                   .isEmpty();
             });
   }
@@ -187,5 +236,6 @@ final class FlinkCluster implements AutoCloseable {
   public void close() {
     taskManagers.forEach(Program::close);
     jobManager.close();
+    gateway.close();
   }
 }

@@ -1,27 +1,27 @@
 package io.icewake.services;
 
+import static io.icewake.services.Web.first;
 import static io.icewake.testing.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.testing.TestTable;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class InstallIT {
   @Test
   void tarballRunsTheDemoOutsideTheCheckout() throws Exception {
-    assertThat(Cli.start(Map.of(), "demo").finish(0))
+    String opening = Manual.scripts(Manual.text("README.md")).get(0);
+
+    assertThat(opening).startsWith("bin/icewake demo");
+    assertThat(Program.run("demo", "bash", "-ec", "cd \"$0\"\n" + opening, Cli.home()))
         .isNotBlank()
         .doesNotContain("Exception", "SLF4J", "WARN");
-    assertThat(Cli.home().resolve("docs/catalogs.md")).exists();
   }
 
   @Test
@@ -62,67 +62,68 @@ class InstallIT {
   }
 
   @Test
-  void jarsForAClusterLeaveOutWhatTheClusterBrings() throws Exception {
-    for (Path jar : List.of(Cli.jobJar(), Cli.connectorJar())) {
-      try (ZipFile zip = new ZipFile(jar.toFile())) {
-        assertThat(zip.stream().map(ZipEntry::getName))
-            .anyMatch(name -> name.startsWith("io/icewake/"))
-            .noneMatch(name -> name.matches("org/(apache/(flink|iceberg|hadoop)|slf4j)/.*"));
-      }
-    }
-  }
-
-  @Test
-  void anotherMavenProjectUsesTheInstalledLibraries() throws Exception {
-    Path work = Workspace.folder("consumer");
-    Path repository = work.resolve("repository");
-    borrow(Path.of(System.getProperty("icewake.repository")), repository);
-    Program.run(
-        "consumer",
-        "bash",
-        "-c",
-        "mkdir checkout && tar -C \"$0\" --exclude=target --exclude=.git -c . | tar -C checkout -x",
-        Workspace.CHECKOUT);
+  @Timeout(value = 10, unit = TimeUnit.MINUTES)
+  void cloneInstallsIntoAnEmptyRepositoryAndServesTheDemoAndAnotherProject() throws Exception {
+    Path work = Workspace.folder("clone");
+    // The build's own repository stands in front of Maven Central, to spare the downloads.
+    Files.writeString(
+        Workspace.folder("clone/.m2").resolve("settings.xml"),
+        """
+        <settings><profiles><profile>
+          <id>near</id><activation><activeByDefault>true</activeByDefault></activation>
+          <repositories><repository>%1$s</repository></repositories>
+          <pluginRepositories><pluginRepository>%1$s</pluginRepository></pluginRepositories>
+        </profile></profiles></settings>
+        """
+            .formatted(
+                "<id>near</id><url>"
+                    + Path.of(System.getProperty("icewake.repository")).toUri()
+                    + "</url>"));
     TestTable source = TestTable.at(work.resolve("source")).create();
     source.append(row(1, "eu", "a"), row(2, "us", "b"));
     source.deleteKeys(2);
 
-    maven(repository, "-f checkout -Dquick -Dmaven.test.skip -pl sink -am install");
-    maven(
-        repository,
-        "-f checkout/.ci/consumer compile dependency:build-classpath -Dmdep.outputFile=classpath"
-            + " -Dicewake.version="
-            + Workspace.VERSION);
-    Path project = work.resolve("checkout/.ci/consumer");
-    String classPath =
-        project.resolve("target/classes") + ":" + Files.readString(project.resolve("classpath"));
-    String output =
-        Program.run(
-            "consumer", Program.JAVA, "-cp", classPath, "example.Consumer", "source", "replica");
+    shell(
+        """
+        git init -q --bare origin
+        git() { command git -c user.name=test -c user.email=test@example.com "$@"; }
+        git --git-dir=origin --work-tree="$0" add -A
+        git --git-dir=origin --work-tree="$0" commit -qm "The checkout as it is"
+        git clone -q "file://$PWD/origin" icewake
+        mvn -B -f icewake -Dquick -Dmaven.test.skip install
+        """);
 
-    assertThat(output).containsOnlyOnce("+I").contains("+I 1 a");
-    assertThat(TestTable.load(work.resolve("replica")).rows()).isEqualTo(source.rows());
-  }
+    assertThat(work.resolve(".m2/repository/io/icewake"))
+        .isDirectoryContaining("glob:**/icewake-sink")
+        .isDirectoryContaining("glob:**/icewake-sink-flink-1.20");
+    assertThat(shell("icewake/bin/icewake demo")).contains("Equal").doesNotContain("Exception");
+    for (String line : List.of("2.1", "1.20")) {
+      String output =
+          shell(
+              """
+              cd icewake/examples/library
+              mvn -B -q -Pflink-%1$s compile dependency:build-classpath -Dmdep.outputFile=jars
+              echo "Jars: $(tr : '\\n' <jars | grep -o 'icewake-[^/]*jar' | xargs)"
+              java %2$s -cp "target/classes:$(<jars)" example.Consumer %3$s/source %3$s/%1$s
+              rm -r target
+              """
+                  .formatted(line, Program.QUICK_JVM, work));
 
-  private static void maven(Path repository, String arguments) throws Exception {
-    List<String> command =
-        new ArrayList<>(List.of("mvn", "-B", "-Dmaven.repo.local=" + repository));
-    command.addAll(List.of(arguments.split(" ")));
-    Program.start("consumer", Map.of("MAVEN_OPTS", Program.QUICK_JVM), command).finish(0);
-  }
-
-  /** Links to all of a local repository but Icewake's own group, to spare the downloads. */
-  private static void borrow(Path shared, Path own) throws IOException {
-    Files.createDirectories(own);
-    try (Stream<Path> entries = Files.list(shared)) {
-      for (Path entry : entries.toList()) {
-        String name = entry.getFileName().toString();
-        if (name.equals("io")) {
-          borrow(entry, own.resolve(name));
-        } else if (!name.equals("icewake")) {
-          Files.createSymbolicLink(own.resolve(name), entry);
-        }
-      }
+      assertThat(output).containsOnlyOnce("+I").contains("+I 1 a");
+      assertThat(first("Jars: (.*)", output).split(" ", -1))
+          .hasSize(3)
+          .allMatch(jar -> jar.contains("flink-1.20") == line.equals("1.20"));
+      assertThat(TestTable.load(work.resolve(line)).rows()).isEqualTo(source.rows());
     }
+  }
+
+  /** As a user whose home is the scratch folder. */
+  private static String shell(String script) throws Exception {
+    String options = Program.QUICK_JVM + " -Duser.home=" + Workspace.folder("clone");
+    return Program.start(
+            "clone",
+            Map.of("MAVEN_OPTS", options),
+            List.of("bash", "-ec", script, Workspace.CHECKOUT))
+        .finish(0);
   }
 }

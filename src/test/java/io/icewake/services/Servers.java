@@ -102,6 +102,27 @@ enum Servers {
                   bin + "/postgres -D data -F -h 127.0.0.1 --unix_socket_directories= -p " + port))
           .awaitOutput("ready to accept connections");
     }
+  },
+  MYSQL("jdbc:mysql://127.0.0.1:%d/?user=root&allowMultiQueries=true&useAffectedRows=true") {
+    @Override
+    void start(int port) throws Exception {
+      String server =
+          "%s --no-defaults --datadir=%s --user=%s "
+              .formatted(
+                  Workspace.INSTALLED.resolve("mysql/bin/mysqld"),
+                  Workspace.folder("mysql/data"),
+                  System.getProperty("user.name"));
+      Program.run("mysql", words(server + "--initialize-insecure").toArray());
+      Program.start(
+              "mysql",
+              Map.of(),
+              words(
+                  server
+                      + "--bind-address=127.0.0.1 --mysqlx=OFF --socket=mysql.sock --sync-binlog=0"
+                      + " --innodb-flush-log-at-trx-commit=0 --default-time-zone=+00:00 --port="
+                      + port))
+          .awaitOutput("ready for connections");
+    }
   };
 
   static final String USER = "tester";

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** Reads what a server of the tests shows. */
@@ -22,5 +23,10 @@ final class Web {
   static String first(String regex, String text) {
     assertThat(text).containsPattern(regex);
     return Pattern.compile(regex).matcher(text).results().findFirst().orElseThrow().group(1);
+  }
+
+  /** The first group of each match. */
+  static List<String> all(String regex, String text) {
+    return Pattern.compile(regex).matcher(text).results().map(match -> match.group(1)).toList();
   }
 }

@@ -5,24 +5,28 @@
   <groupId>example</groupId>
   <artifactId>consumer</artifactId>
   <version>1</version>
-  <description>Someone else's Flink job, built on the libraries that mvn install gives</description>
+  <description>A Flink job of your own, on Icewake's libraries. -Pflink-1.20 builds it for that line.</description>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <icewake.artifact>icewake-sink</icewake.artifact>
+    <icewake.version>0.2.0</icewake.version>
+    <flink.line>2.1</flink.line>
     <flink.version>2.1.1</flink.version>
+    <iceberg.version>1.12.0</iceberg.version>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>io.icewake</groupId>
-      <artifactId>icewake-sink</artifactId>
+      <artifactId>${icewake.artifact}</artifactId>
       <version>${icewake.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
-      <artifactId>iceberg-flink-runtime-2.1</artifactId>
-      <version>1.12.0</version>
+      <artifactId>iceberg-flink-runtime-${flink.line}</artifactId>
+      <version>${iceberg.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -72,4 +76,16 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>flink-1.20</id>
+      <properties>
+        <icewake.artifact>icewake-sink-flink-1.20</icewake.artifact>
+        <flink.line>1.20</flink.line>
+        <flink.version>1.20.3</flink.version>
+        <iceberg.version>1.11.0</iceberg.version>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,86 @@
+package io.icewake.services;
+
+import static io.icewake.services.Web.first;
+import static io.icewake.testing.Rows.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.icewake.testing.StockReader;
+import io.icewake.testing.TestTable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.apache.iceberg.Table;
+import org.junit.jupiter.api.Test;
+
+class Flink120IT extends ClusterTests {
+  Flink120IT() {
+    super(FlinkLine.V1_20);
+  }
+
+  @Test
+  void changelogExampleGoesOnFromItsSavepointOnFlink21() throws Exception {
+    TestTable source = TestTable.at(Workspace.folder("upgrade/source")).create();
+    TestTable target = TestTable.at(Workspace.folder("upgrade/target")).create();
+    Callable<Table> copy = () -> TestTable.load(Path.of(target.location())).table();
+    source.append(row(1, "eu", "a"), row(2, "us", "b"), row(3, "us", "c"));
+    source.upsert(row(1, "eu", "on 1.20"));
+    String script =
+        Manual.script("docs/changelog.md", "In a DataStream job")
+            .replace("/data/orders", source.location())
+            .replace("/backup/orders", target.location());
+    Path folder = Workspace.folder("upgrade");
+    Files.createSymbolicLink(folder.resolve("examples"), Cli.home().resolve("examples"));
+
+    String job = first("JobID (\\w+)", cluster.shell(folder, script));
+    awaitRows(copy, source.rows());
+    String savepoint = cluster.stop(job);
+    source.upsert(row(2, "us", "on 2.1"));
+    source.positionDelete(row -> row.get(0).equals(3));
+
+    // A job that started over would add the first row again, and miss the deletes.
+    try (FlinkCluster later = FlinkCluster.session(FlinkLine.V2_1)) {
+      later.addTaskManager();
+      later.shell(folder, script.replace("flink run", "flink run -s " + savepoint));
+      later
+          .whileHealthy()
+          .untilAsserted(() -> assertThat(StockReader.rows(copy.call())).isEqualTo(source.rows()));
+    }
+  }
+
+  @Test
+  void wrongOrMissingIcebergIsRefusedInOneLine() throws Exception {
+    String other = "iceberg-flink-runtime-2.1-1.12.0.jar";
+    Path right = cluster.lib().resolve("iceberg-flink-runtime-1.20-1.11.0.jar");
+    Path aside = Files.move(right, Workspace.folder("aside").resolve(right.getFileName()));
+    try {
+      assertRefused(cluster.flinkRun(List.of(), "replicate", "a", "b"), "Iceberg is not on");
+      Files.copy(Cli.home().resolve("lib").resolve(other), cluster.lib().resolve(other));
+      assertRefused(cluster.flinkRun(List.of(), "replicate", "a", "b"), other);
+    } finally {
+      Files.deleteIfExists(cluster.lib().resolve(other));
+      Files.move(aside, right);
+    }
+  }
+
+  @Test
+  void connectorOfTheOtherLineIsRefusedWhenAQueryIsPlanned() throws Exception {
+    Path right = cluster.lib().resolve(FlinkLine.V1_20.connectorJar().getFileName());
+    Path folder = Workspace.folder("aside");
+    Path aside = Files.move(right, folder.resolve(right.getFileName()));
+    Files.writeString(
+        folder.resolve("query.sql"),
+        """
+        CREATE TABLE orders (id INT) WITH ('connector' = 'icewake', 'table-location' = '/absent');
+        EXPLAIN SELECT * FROM orders;
+        """);
+    try {
+      Files.copy(FlinkLine.V2_1.connectorJar(), right);
+      assertThat(cluster.shell(folder, "sql-client.sh -hist history -f query.sql"))
+          .containsPattern("this is Flink 1.20.*flink-1.20/ folder");
+    } finally {
+      Files.delete(right);
+      Files.move(aside, right);
+    }
+  }
+}

@@ -1,0 +1,16 @@
+The libraries that Icewake bundles, with the licences that their makers declare.
+
+Each is a jar in lib/, as its makers published it. The jars in flink/ and flink-1.20/ hold copies of
+some of them. licenses/NAME-VERSION/ has the licence and notice files that a jar carries, which also
+cover the libraries inside it. This list gives no licence for Icewake itself.
+<#list dependencyMap as entry>
+<#assign library = entry.getKey()/>
+
+${library.groupId}:${library.artifactId}:${library.version}
+<#if library.url??>
+  Home:    ${library.url}
+</#if>
+<#list library.licenses as license>
+  Licence: ${license.name!}<#if license.url??> <${license.url}></#if>
+</#list>
+</#list>
