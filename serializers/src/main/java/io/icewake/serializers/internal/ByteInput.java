@@ -6,6 +6,8 @@ import static io.icewake.serializers.internal.ByteOutput.STRING_MARK;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link ByteOutput} wrote. */
 public final class ByteInput {
@@ -63,6 +65,10 @@ public final class ByteInput {
   }
 
   public String readString() {
+    return Objects.requireNonNull(readNullableString());
+  }
+
+  public @Nullable String readNullableString() {
     StringBuilder text = new StringBuilder();
     int next = readByte();
     if ((next & STRING_MARK) == 0) {
@@ -75,7 +81,7 @@ public final class ByteInput {
     while (text.length() < length) {
       text.append(readChar());
     }
-    return text.toString();
+    return length < 0 ? null : text.toString();
   }
 
   private char readChar() {

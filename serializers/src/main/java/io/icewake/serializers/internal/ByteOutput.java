@@ -3,6 +3,7 @@ package io.icewake.serializers.internal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Numbers and strings in the bytes that Kryo 5 gives them. Flink 1.20 brings Kryo 2, whose bytes
@@ -63,7 +64,11 @@ public final class ByteOutput {
     writeVarLong((value << 1) ^ (value >> 63));
   }
 
-  public void writeString(String text) {
+  public void writeString(@Nullable String text) {
+    if (text == null) {
+      writeByte(STRING_MARK);
+      return;
+    }
     int length = text.length();
     if (length > 1 && length <= SHORT_STRING && text.chars().allMatch(c -> c < 0x80)) {
       for (int i = 0; i < length; i++) {

@@ -31,6 +31,7 @@ class ByteFormTest {
       kryo.writeVarInt((int) number, false);
       kryo.writeVarLong(number, false);
       kryo.writeString(text);
+      kryo.writeString(null);
 
       assertThat(write(number, text)).isEqualTo(kryo.toBytes());
       assertReads(kryo.toBytes(), number, text);
@@ -49,7 +50,8 @@ class ByteFormTest {
                     + "feffffff0f"
                     + "feffffffffffffffff"
                     + "0303a2"
-                    + "61".repeat(33));
+                    + "61".repeat(33)
+                    + "80");
 
     assertThat(write(-2, text)).isEqualTo(bytes);
     assertReads(bytes, -2, text);
@@ -64,6 +66,7 @@ class ByteFormTest {
     out.writeZigZag((int) number);
     out.writeZigZag(number);
     out.writeString(text);
+    out.writeString(null);
     return out.toBytes();
   }
 
@@ -76,5 +79,6 @@ class ByteFormTest {
     assertThat(in.readZigZag()).isEqualTo((int) number);
     assertThat(in.readZigZag()).isEqualTo(number);
     assertThat(in.readString()).isEqualTo(text);
+    assertThat(in.readNullableString()).isNull();
   }
 }

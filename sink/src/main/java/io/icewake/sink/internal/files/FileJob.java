@@ -61,7 +61,7 @@ record FileJob(ChangeTask task, @Nullable String copy, List<DeleteFile> position
 
   static FileJob read(TaskInput in) {
     ChangeTask task = in.readTask();
-    String copy = in.raw().readString();
+    String copy = in.raw().readNullableString();
     return new FileJob(
         task, copy, Stream.generate(in::readDeleteFile).limit(in.raw().readVarInt()).toList());
   }
