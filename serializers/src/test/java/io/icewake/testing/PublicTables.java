@@ -2,7 +2,7 @@ package io.icewake.testing;
 
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import io.icewake.serializers.internal.Line;
+import io.icewake.serializers.internal.Feature;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.annotation.ElementType;
@@ -44,7 +44,7 @@ public final class PublicTables {
       return folders
           .filter(folder -> Files.isDirectory(folder.resolve("metadata")))
           .map(folder -> folder.getFileName().toString())
-          .filter(name -> Line.hasVariants() || !hasVariants(name))
+          .filter(name -> Feature.VARIANTS.isPresent() || !hasVariants(name))
           .sorted()
           .toList();
     } catch (IOException e) {

@@ -30,6 +30,7 @@ import org.apache.iceberg.flink.sink.IcebergSink;
 import org.apache.iceberg.flink.source.StreamingStartingStrategy;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -79,6 +80,7 @@ class StockSinkTest {
 
   @ParameterizedTest
   @EnumSource(names = {"FULL", "UPSERT"})
+  @Tag("flink-2.1") // On 1.20 that sink loses the last rows of any stream that ends.
   void icebergSinkTakesEitherChangelog(Changelog changelog) throws Exception {
     source.append(row(1, "eu", "a"), row(2, "us", "b"), row(3, "eu", "c"));
     source.upsert(row(1, "us", "moved"));

@@ -16,21 +16,6 @@ public final class Line {
     return Versions.FLINK_1_20;
   }
 
-  /** Whether Flink's rows can hold a variant. */
-  public static boolean hasVariants() {
-    return false;
-  }
-
-  /** Whether Iceberg's Parquet reader can be made to check the checksums of pages. */
-  public static boolean checksPages() {
-    return false;
-  }
-
-  /** Whether it sees that a struct is null, also if the file does not give its first field. */
-  public static boolean seesNullStructs() {
-    return false;
-  }
-
   public static Object toFlink(Variant variant) {
     throw noVariants();
   }
@@ -41,11 +26,6 @@ public final class Line {
 
   /** Iceberg 1.11 takes none, and writes them in its shared pool. */
   public static void writeManifestsWith(SnapshotUpdate<?> update, ExecutorService executor) {}
-
-  /** Whether Iceberg's reader of Avro enums can be given a file's partition values. */
-  public static boolean setsConstants() {
-    return false;
-  }
 
   public static void setConstants(
       InternalReader<?> reader, Map<Integer, @Nullable Object> values) {}

@@ -21,21 +21,6 @@ public final class Line {
     return Versions.FLINK_2_1;
   }
 
-  /** Whether Flink's rows can hold a variant. */
-  public static boolean hasVariants() {
-    return true;
-  }
-
-  /** Whether Iceberg's Parquet reader can be made to check the checksums of pages. */
-  public static boolean checksPages() {
-    return true;
-  }
-
-  /** Whether it sees that a struct is null, also if the file does not give its first field. */
-  public static boolean seesNullStructs() {
-    return true;
-  }
-
   public static Object toFlink(Variant variant) {
     byte[] content = new byte[variant.value().sizeInBytes()];
     byte[] names = new byte[variant.metadata().sizeInBytes()];
@@ -52,11 +37,6 @@ public final class Line {
 
   public static void writeManifestsWith(SnapshotUpdate<?> update, ExecutorService executor) {
     update.writeManifestsWith(executor, 1);
-  }
-
-  /** Whether Iceberg's reader of Avro enums can be given a file's partition values. */
-  public static boolean setsConstants() {
-    return true;
   }
 
   public static void setConstants(InternalReader<?> reader, Map<Integer, @Nullable Object> values) {

@@ -9,6 +9,7 @@ import io.icewake.sink.internal.kind.FieldIds;
 import io.icewake.sink.internal.kind.Layout;
 import io.icewake.sink.internal.kind.MarkedPair;
 import io.icewake.sink.internal.table.TableHandle;
+import io.icewake.source.internal.file.LineTypes;
 import io.icewake.source.internal.plan.Specs;
 import java.util.Collections;
 import java.util.HashSet;
@@ -79,6 +80,7 @@ public final class OwnLayout {
 
   /** Stages the changes for the replicated columns of the source. */
   public Layout follow(Schema columns) {
+    LineTypes.checkValues(columns);
     boolean created = Layout.isCreated(before);
     // Paimon leaves nested fields out of its last column id.
     int lastSourceId =

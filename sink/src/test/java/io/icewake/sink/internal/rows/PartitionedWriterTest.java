@@ -6,6 +6,7 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.icewake.serializers.internal.Feature;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.read.ChangeReader;
 import io.icewake.source.internal.read.RowModel;
@@ -322,6 +323,8 @@ class PartitionedWriterTest {
       columns.add(
           new Column(
               Types.VariantType.get(), variant(Variants.of("text")), variant(Variants.of(7L))));
+    }
+    if (generic && format != FileFormat.ORC && Feature.SPATIAL_TYPES.isPresent()) {
       byte[] point = HexFormat.of().parseHex("0101000000000000000000f03f0000000000000040");
       columns.add(new Column(Types.GeometryType.crs84(), ByteBuffer.wrap(point), null));
       columns.add(new Column(Types.GeographyType.crs84(), null, ByteBuffer.wrap(point)));

@@ -1,6 +1,6 @@
 package io.icewake.source.internal.file;
 
-import io.icewake.serializers.internal.Line;
+import io.icewake.serializers.internal.Feature;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.file.FileColumn.Encoding;
 import java.util.ArrayList;
@@ -64,7 +64,8 @@ final class NullStructs {
 
   /** Refuses such a struct inside a list or a map. */
   void checkElements(NestedField field) {
-    if (!Line.seesNullStructs() && (field.type().isListType() || field.type().isMapType())) {
+    if (!Feature.NULL_STRUCTS.isPresent()
+        && (field.type().isListType() || field.type().isMapType())) {
       for (NestedField inner : withDescendants(field).toList()) {
         if (inner.type() instanceof StructType struct && isMisread(inner, struct)) {
           throw refusal(inner);
@@ -74,7 +75,7 @@ final class NullStructs {
   }
 
   private boolean isMisread(NestedField field, StructType asked) {
-    return !Line.seesNullStructs()
+    return !Feature.NULL_STRUCTS.isPresent()
         && file.entry().format() == FileFormat.PARQUET
         && file.column(field).isPresent()
         && asked.fields().stream()

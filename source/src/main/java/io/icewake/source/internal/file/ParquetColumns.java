@@ -5,6 +5,7 @@ import static io.icewake.source.internal.file.FileColumn.Encoding.PLAIN;
 import static io.icewake.source.internal.file.FileColumn.Encoding.UNREADABLE;
 import static io.icewake.source.internal.file.FileColumn.Encoding.UNSIGNED;
 
+import io.icewake.serializers.internal.Feature;
 import io.icewake.source.internal.file.FileColumn.Encoding;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -169,7 +170,9 @@ final class ParquetColumns {
   /** The annotations from before logical types. */
   private static Stored converted(SchemaElement element) {
     return switch (element.getConverted_type()) {
-      case UTF8, ENUM, JSON -> new Stored(Types.StringType.get(), PLAIN);
+      case UTF8 -> new Stored(Types.StringType.get(), PLAIN);
+      case ENUM, JSON ->
+          new Stored(Types.StringType.get(), Feature.ENUM_BOUNDS.isPresent() ? PLAIN : GENERIC);
       case DECIMAL -> decimal(element.getPrecision(), element.getScale());
       case DATE -> new Stored(Types.DateType.get(), PLAIN);
       case TIME_MICROS -> new Stored(Types.TimeType.get(), PLAIN);

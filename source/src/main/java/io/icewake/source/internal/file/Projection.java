@@ -1,5 +1,6 @@
 package io.icewake.source.internal.file;
 
+import io.icewake.serializers.internal.Feature;
 import io.icewake.serializers.internal.Line;
 import io.icewake.source.internal.base.Columns;
 import io.icewake.source.internal.base.Refusal;
@@ -52,6 +53,7 @@ public final class Projection {
    */
   public Projection(
       StoredFile file, Schema columns, Map<Integer, @Nullable Object> partitionValues) {
+    LineTypes.checkValues(columns);
     this.file = file;
     this.columns = columns;
     this.constants = new HashMap<>();
@@ -92,7 +94,7 @@ public final class Projection {
       return builder(Record.class, GenericDataUtil::internalToGeneric);
     }
     for (int id : constants.keySet()) {
-      if (!Line.setsConstants() && columns.findField(id) != null) {
+      if (!Feature.ENUM_CONSTANTS.isPresent() && columns.findField(id) != null) {
         throw new Refusal(
             "Cannot read column %s of %s: Iceberg 1.11 gives no partition value for an Avro file with"
                 + " an enum. Run on Flink 2.1, or rewrite the file",

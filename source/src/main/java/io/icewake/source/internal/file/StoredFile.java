@@ -1,6 +1,6 @@
 package io.icewake.source.internal.file;
 
-import io.icewake.serializers.internal.Line;
+import io.icewake.serializers.internal.Feature;
 import io.icewake.source.internal.base.Faults;
 import io.icewake.source.internal.base.Refusal;
 import java.io.IOException;
@@ -107,7 +107,9 @@ public final class StoredFile {
   /** For Iceberg's reader of rows. */
   InputFile rowsInput() {
     // An excerpt has the original's footer, and pages that were checked as it was made.
-    return outline instanceof ParquetFooter footer && !isExcerpt && !Line.checksPages()
+    return outline instanceof ParquetFooter footer
+            && !isExcerpt
+            && !Feature.PAGE_CHECKSUMS.isPresent()
         ? new PageCheckingInput(input, footer)
         : input;
   }

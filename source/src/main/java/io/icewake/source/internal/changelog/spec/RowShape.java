@@ -1,10 +1,10 @@
 package io.icewake.source.internal.changelog.spec;
 
-import io.icewake.serializers.internal.Line;
 import io.icewake.source.Changelog;
 import io.icewake.source.internal.base.Columns;
 import io.icewake.source.internal.base.Filters;
 import io.icewake.source.internal.base.Refusal;
+import io.icewake.source.internal.file.LineTypes;
 import io.icewake.source.internal.read.ReadSpec;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -52,7 +52,7 @@ public record RowShape(Schema tableSchema, Schema columns, List<Integer> keyIds,
   static RowShape of(Table table, Schema declared, ChangelogRequest request, Changelog changelog) {
     Schema schema = optional(declared);
     Schema columns = optional(request.projection().apply(declared));
-    checkVariants(table, columns);
+    LineTypes.checkFlinkRows(columns);
     List<Integer> keyIds = key(table, declared, columns, request.key(), changelog);
     return new RowShape(schema, columns, keyIds, filter(schema, request.filter()));
   }
@@ -121,16 +121,6 @@ public record RowShape(Schema tableSchema, Schema columns, List<Integer> keyIds,
   /** All that decides which rows are read and their bytes, and nothing that a rename changes. */
   String describeLayout() {
     return describe(columns.asStruct()) + keyIds + describe(Expressions.rewriteNot(filter));
-  }
-
-  private static void checkVariants(Table table, Schema columns) {
-    for (int id : columns.idToName().keySet()) {
-      if (!Line.hasVariants() && columns.findType(id).isVariantType()) {
-        throw new Refusal(
-            "Cannot read column '%s' of %s: Flink 1.20 has no variant type. Leave the column out, or run on Flink 2.1",
-            columns.findColumnName(id), table.name());
-      }
-    }
   }
 
   private String describe(Expression part) {
