@@ -313,7 +313,7 @@
                   <outputDirectory>${project.build.directory}/release</outputDirectory>
                   <fileTemplate>${project.basedir}/third-party.ftl</fileTemplate>
                   <includedScopes>compile,runtime</includedScopes>
-                  <excludedGroups>^io\.icewake$</excludedGroups>
+                  <excludedGroups>io\.icewake</excludedGroups>
                   <failOnMissing>true</failOnMissing>
                   <force>true</force>
                 </configuration>

@@ -9,6 +9,7 @@ import org.apache.iceberg.variants.Variant;
 import org.jspecify.annotations.Nullable;
 
 /** What differs between the lines of Flink, for Flink 1.20 with Iceberg 1.11. */
+@SuppressWarnings("DoNotCallSuggester") // Callers ask Feature first.
 public final class Line {
   private Line() {}
 

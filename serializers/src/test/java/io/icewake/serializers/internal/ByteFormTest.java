@@ -63,7 +63,8 @@ class ByteFormTest {
     out.writeLong(number);
     out.writeVarInt((int) number);
     out.writeVarLong(number);
-    out.writeZigZag((int) number);
+    int narrow = (int) number;
+    out.writeZigZag(narrow);
     out.writeZigZag(number);
     out.writeString(text);
     out.writeString(null);
@@ -76,7 +77,7 @@ class ByteFormTest {
     assertThat(in.readLong()).isEqualTo(number);
     assertThat(in.readVarInt()).isEqualTo((int) number);
     assertThat(in.readVarLong()).isEqualTo(number);
-    assertThat(in.readZigZag()).isEqualTo((int) number);
+    assertThat(Math.toIntExact(in.readZigZag())).isEqualTo((int) number);
     assertThat(in.readZigZag()).isEqualTo(number);
     assertThat(in.readString()).isEqualTo(text);
     assertThat(in.readNullableString()).isNull();
