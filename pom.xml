@@ -68,6 +68,12 @@
           </exclusion>
         </exclusions>
       </dependency>
+      <!-- Kryo's version, so that Mockito's older one does not reach the tests and the notices. -->
+      <dependency>
+        <groupId>org.objenesis</groupId>
+        <artifactId>objenesis</artifactId>
+        <version>3.4</version>
+      </dependency>
       <!-- Metrics are served as text, so the form in Protobuf stays out. -->
       <dependency>
         <groupId>io.micrometer</groupId>
@@ -233,6 +239,18 @@
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <createDependencyReducedPom>false</createDependencyReducedPom>
+            <filters>
+              <filter>
+                <artifact>*:*</artifact>
+                <excludes>
+                  <exclude>META-INF/MANIFEST.MF</exclude>
+                  <exclude>**/module-info.class</exclude>
+                </excludes>
+              </filter>
+            </filters>
+          </configuration>
           <!-- Each is made for both lines of Flink, by the modules that give it a phase. -->
           <executions>
             <!-- The one jar for Flink's lib folder. -->
@@ -245,7 +263,6 @@
               <configuration>
                 <shadedArtifactAttached>true</shadedArtifactAttached>
                 <shadedClassifierName>flink-lib</shadedClassifierName>
-                <createDependencyReducedPom>false</createDependencyReducedPom>
                 <artifactSet>
                   <includes>
                     <include>io.icewake:*</include>
@@ -267,15 +284,6 @@
                     <shadedPattern>io.icewake.internal.parquet.shaded</shadedPattern>
                   </relocation>
                 </relocations>
-                <filters>
-                  <filter>
-                    <artifact>*:*</artifact>
-                    <excludes>
-                      <exclude>META-INF/MANIFEST.MF</exclude>
-                      <exclude>**/module-info.class</exclude>
-                    </excludes>
-                  </filter>
-                </filters>
               </configuration>
             </execution>
             <!-- The jar for flink run. -->
@@ -287,7 +295,6 @@
               </goals>
               <configuration>
                 <outputFile>${project.build.directory}/${project.build.finalName}-job.jar</outputFile>
-                <createDependencyReducedPom>false</createDependencyReducedPom>
                 <artifactSet>
                   <includes>
                     <include>io.icewake:*</include>
@@ -304,15 +311,6 @@
                     <include>org.latencyutils:*</include>
                   </includes>
                 </artifactSet>
-                <filters>
-                  <filter>
-                    <artifact>*:*</artifact>
-                    <excludes>
-                      <exclude>META-INF/MANIFEST.MF</exclude>
-                      <exclude>**/module-info.class</exclude>
-                    </excludes>
-                  </filter>
-                </filters>
                 <transformers>
                   <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                     <mainClass>io.icewake.cli.Icewake</mainClass>

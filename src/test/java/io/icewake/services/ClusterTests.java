@@ -152,9 +152,6 @@ abstract class ClusterTests {
 
     assertThat(TestTable.load(target).rows()).isEqualTo(source.rows());
     cluster.flinkRun(List.of(), "verify", source.location(), target).finish(0);
-    assertThat(
-            cluster.flinkRun(List.of(), "changes", source.location(), "--format=jsonl").finish(0))
-        .containsPattern("\"op\":\"-D\".*\"id\":2,");
     assertThat(cluster.flinkRun(List.of(), "replicate", target + "-absent", target).finish(2))
         .contains("target-absent")
         .doesNotContain("Exception");

@@ -32,6 +32,9 @@ class Flink120IT extends ClusterTests {
     Path folder = Workspace.folder("upgrade");
     Files.createSymbolicLink(folder.resolve("examples"), Cli.home().resolve("examples"));
 
+    String unaligned =
+        script.replace("flink run", "! flink run -Dexecution.checkpointing.unaligned.enabled=true");
+    assertThat(cluster.shell(folder, unaligned)).contains("unaligned checkpoints on Flink 1.20.0");
     String job = first("JobID (\\w+)", cluster.shell(folder, script));
     awaitRows(copy, source.rows());
     String savepoint = cluster.stop(job);

@@ -85,11 +85,8 @@ public final class ChangelogTopology {
     uids.apply("read").ifPresent(chunks::uid);
 
     KeyedStream<byte[], Integer> shuffled = chunks.keyBy(Chunk::key, BasicTypeInfo.INT_TYPE_INFO);
-    // After an unaligned checkpoint, a new watermark could overtake the rows that were in flight.
-    // The job's other exchanges stay unaligned if the user has asked for that.
-    ((PartitionTransformation<?>) shuffled.getTransformation())
-        .getPartitioner()
-        .disableUnalignedCheckpoints();
+    Checkpoints.keepAligned(
+        ((PartitionTransformation<?>) shuffled.getTransformation()).getPartitioner());
 
     SingleOutputStreamOperator<RowData> changes =
         shuffled.transform(
