@@ -2,15 +2,18 @@ package io.icewake.services;
 
 import static io.icewake.services.Web.first;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.icewake.testing.TestTable;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.HasTableOperations;
@@ -50,7 +53,12 @@ class MySqlIT {
     }
     awaitNewCommits();
     for (String job : List.of(ingest, replicate)) {
-      assertThat(cluster.metric("/jobs/" + job + "/metrics", "numRestarts")).isPositive();
+      cluster
+          .whileHealthy()
+          .untilAsserted(
+              () ->
+                  assertThat(cluster.metric("/jobs/" + job + "/metrics", "numRestarts"))
+                      .isPositive());
     }
     cluster.get("/jobs/" + replicate + "/yarn-cancel");
     ingest("SET 'execution.state-recovery.path' = '%s';\n".formatted(cluster.stop(ingest)));
@@ -150,6 +158,10 @@ class MySqlIT {
   }
 
   private TestTable staged(String table) {
-    return TestTable.load(lake.resolve("staging/shop/" + table));
+    // With Hadoop's own file system, a table can seem absent during another process's commit.
+    return await()
+        .pollDelay(Duration.ZERO)
+        .ignoreException(NoSuchTableException.class)
+        .until(() -> TestTable.load(lake.resolve("staging/shop/" + table)), Objects::nonNull);
   }
 }
