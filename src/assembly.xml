@@ -33,6 +33,7 @@
       <includes>
         <include>THIRD-PARTY.txt</include>
         <include>bom.cdx.json</include>
+        <include>lib/*</include>
         <include>licenses/**</include>
       </includes>
     </fileSet>
@@ -61,6 +62,12 @@
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <scope>runtime</scope>
+      <!-- Their trimmed copies are above. -->
+      <excludes>
+        <exclude>org.apache.flink:flink-shaded-zookeeper-3</exclude>
+        <exclude>org.apache.iceberg:iceberg-aws-bundle</exclude>
+        <exclude>org.xerial:sqlite-jdbc</exclude>
+      </excludes>
     </dependencySet>
   </dependencySets>
 </assembly>

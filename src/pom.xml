@@ -16,18 +16,22 @@
     <engine.scope>compile</engine.scope>
     <!-- For Iceberg's own FlinkSink, which the demo writes with. -->
     <test.jvm.args>--add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm.args>
+    <sqlite.version>3.54.1.0</sqlite.version>
+    <!-- The tarball has these three without their unused parts. -->
+    <trimmed.aws>${project.build.directory}/release/lib/iceberg-aws-bundle-${iceberg.version}.jar</trimmed.aws>
+    <trimmed.sqlite>${project.build.directory}/release/lib/sqlite-jdbc-${sqlite.version}.jar</trimmed.sqlite>
+    <trimmed.zookeeper>${project.build.directory}/release/lib/flink-shaded-zookeeper-3-3.7.2-20.0.jar</trimmed.zookeeper>
   </properties>
 
   <!-- What the Flink inside the launcher never loads. -->
   <dependencyManagement>
     <dependencies>
-      <!-- High availability, the profiler, and a library that only its tests use. -->
+      <!-- The profiler, and a library that none of its classes names. -->
       <dependency>
         <groupId>org.apache.flink</groupId>
         <artifactId>flink-runtime</artifactId>
         <version>${flink.version}</version>
         <exclusions>
-          <exclusion><groupId>org.apache.flink</groupId><artifactId>flink-shaded-zookeeper-3</artifactId></exclusion>
           <exclusion><groupId>tools.profiler</groupId><artifactId>async-profiler</artifactId></exclusion>
           <exclusion><groupId>org.javassist</groupId><artifactId>javassist</artifactId></exclusion>
         </exclusions>
@@ -115,7 +119,7 @@
     <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
-      <version>3.54.1.0</version>
+      <version>${sqlite.version}</version>
       <scope>runtime</scope>
     </dependency>
     <!-- Hive's client alone. Its poms would bring a server and a second Hadoop. -->
@@ -365,6 +369,36 @@
             </executions>
           </plugin>
           <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <version>3.1.0</version>
+            <executions>
+              <execution>
+                <id>trim</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <!-- A client that nothing calls, and native code for Windows and for 32 bits. -->
+                    <zip destfile="${trimmed.aws}">
+                      <zipfileset src="${org.apache.iceberg:iceberg-aws-bundle:jar}"
+                                  excludes="software/amazon/awssdk/services/iam/ windows/ linux/armv6/ linux/armv7/ linux/x86_32/"/>
+                    </zip>
+                    <zip destfile="${trimmed.sqlite}">
+                      <zipfileset src="${org.xerial:sqlite-jdbc:jar}" excludes="org/sqlite/native/Windows/"/>
+                    </zip>
+                    <!-- Without high availability, Flink uses only the Guava inside it. -->
+                    <zip destfile="${trimmed.zookeeper}">
+                      <zipfileset src="${org.apache.flink:flink-shaded-zookeeper-3:jar}"
+                                  includes="META-INF/MANIFEST.MF META-INF/LICENSE* META-INF/NOTICE* org/apache/flink/shaded/curator5/com/google/"/>
+                    </zip>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
             <groupId>org.cyclonedx</groupId>
             <artifactId>cyclonedx-maven-plugin</artifactId>
             <version>2.9.3</version>
@@ -439,6 +473,12 @@
             </executions>
             <configuration>
               <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.nio=ALL-UNNAMED</argLine>
+              <classpathDependencyExcludes>
+                <exclude>org.apache.flink:flink-shaded-zookeeper-3</exclude>
+                <exclude>org.apache.iceberg:iceberg-aws-bundle</exclude>
+                <exclude>org.xerial:sqlite-jdbc</exclude>
+              </classpathDependencyExcludes>
+              <additionalClasspathElements>${trimmed.aws},${trimmed.sqlite},${trimmed.zookeeper}</additionalClasspathElements>
               <environmentVariables>
                 <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
               </environmentVariables>

@@ -1,7 +1,8 @@
 The libraries that Icewake bundles, with the licences that their makers declare.
 
-Each is a jar in lib/, as its makers published it. The jars in flink/ and flink-1.20/ hold copies of
-some of them. licenses/NAME-VERSION/ has the licence and notice files that a jar carries, which also
+Each is a jar in lib/. From flink-shaded-zookeeper-3, iceberg-aws-bundle and sqlite-jdbc, unused files
+were removed. The others are as their makers published them. The jars in flink/ and flink-1.20/ hold
+copies of some. licenses/NAME-VERSION/ has the licence and notice files that a jar carries, which also
 cover the libraries inside it. This list gives no licence for Icewake itself.
 <#list dependencyMap as entry>
 <#assign library = entry.getKey()/>

@@ -21,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class TarballIT {
+  private static final String TRIMMED = "(flink-shaded-zookeeper|iceberg-aws-bundle|sqlite-jdbc).*";
   private static final String TEST_LIBRARIES =
       "(junit|opentest4j|apiguardian|assertj|awaitility|hamcrest|mockito|byte-buddy|archunit|debezium"
           + "|connect-api|kafka-clients|jackson-datatype-jsr310|mysql-connector|surefire).*|.*-tests.jar";
@@ -55,9 +56,9 @@ class TarballIT {
       byte[] hash =
           MessageDigest.getInstance("SHA-256")
               .digest(Files.readAllBytes(Cli.home().resolve("lib/" + jar)));
-      assertThat(component.findValuesAsText("content"))
-          .as(jar)
-          .contains(HexFormat.of().formatHex(hash));
+      assertThat(component.findValuesAsText("content").contains(HexFormat.of().formatHex(hash)))
+          .as("%s is as it was published", jar)
+          .isEqualTo(!jar.matches(TRIMMED));
       assertThat(component.path("licenses").isEmpty()).as(jar).isEqualTo(jar.startsWith("icewake"));
       billed.add(jar);
     }

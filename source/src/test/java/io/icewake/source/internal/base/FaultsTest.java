@@ -58,6 +58,21 @@ class FaultsTest {
   }
 
   @Test
+  void aMethodThatFlinkOrIcebergLacksIsNotRetriedAndNamesTheRightJars() {
+    Throwable missing =
+        new RuntimeException(
+            new NoSuchMethodError(
+                "'java.util.Map org.apache.iceberg.ContentFile.avgValueSizes()'"));
+
+    for (Throwable failure : List.of(missing, new SerializedThrowable(missing))) {
+      assertThat(Faults.classify(failure)).isEqualTo(Faults.Kind.REFUSAL);
+      assertThat(Faults.describe(failure)).contains("avgValueSizes", "iceberg-flink-runtime-2.1");
+    }
+    assertThat(Faults.classify(new NoSuchMethodError("'void example.Driver.open()'")))
+        .isEqualTo(Faults.Kind.OTHER);
+  }
+
+  @Test
   void lostConnectionIsAnOutageAndABadCertificateIsNot() {
     assertThat(
             List.of(
