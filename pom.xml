@@ -241,6 +241,22 @@
           <version>3.6.1</version>
           <configuration>
             <createDependencyReducedPom>false</createDependencyReducedPom>
+            <!-- At the top, a library's licence would pass for Icewake's. -->
+            <relocations>
+              <relocation>
+                <pattern>META-INF/LICENSE</pattern>
+                <shadedPattern>META-INF/third-party/LICENSE</shadedPattern>
+              </relocation>
+              <relocation>
+                <pattern>META-INF/NOTICE</pattern>
+                <shadedPattern>META-INF/third-party/NOTICE</shadedPattern>
+              </relocation>
+            </relocations>
+            <transformers>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                <resource>META-INF/third-party/NOTICE</resource>
+              </transformer>
+            </transformers>
             <filters>
               <filter>
                 <artifact>*:*</artifact>
@@ -270,7 +286,7 @@
                     <include>org.apache.parquet:*</include>
                   </includes>
                 </artifactSet>
-                <relocations>
+                <relocations combine.children="append">
                   <relocation>
                     <pattern>com.github.benmanes.caffeine</pattern>
                     <shadedPattern>io.icewake.internal.caffeine</shadedPattern>
@@ -311,14 +327,11 @@
                     <include>org.latencyutils:*</include>
                   </includes>
                 </artifactSet>
-                <transformers>
+                <transformers combine.children="append">
                   <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                     <mainClass>io.icewake.cli.Icewake</mainClass>
                   </transformer>
                   <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
-                  <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
-                    <resource>META-INF/NOTICE</resource>
-                  </transformer>
                 </transformers>
               </configuration>
             </execution>

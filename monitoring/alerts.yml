@@ -21,9 +21,12 @@ groups:
           description: "A failover would lose that much. Without a pin, the source may also expire the position of the replica."
 
       # A table that was given up is tried every five minutes, so the window is longer than that.
+      # The lag tells it from one whose faults were mended.
       - alert: IcewakeFailing
-        expr: sum by (table, target) (increase({__name__=~"(flink_.+_)?icewake_failures_total"}[10m])) > 0
-        for: 15m
+        expr: >-
+          sum by (table, target) (increase({__name__=~"(flink_.+_)?icewake_failures_total"}[10m])) > 0
+          and max by (table, target) ({__name__=~"(flink_.+_)?icewake_lag_seconds"}) > 120
+        for: 10m
         labels:
           severity: critical
         annotations:

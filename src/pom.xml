@@ -366,6 +366,35 @@
                   <silent>true</silent>
                 </configuration>
               </execution>
+              <!-- Their BSD licence asks for a notice that only the head of a source file has. -->
+              <execution>
+                <id>notices-in-sources</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>unpack</goal>
+                </goals>
+                <configuration>
+                  <markersDirectory>${project.build.directory}/release/unpacked</markersDirectory>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>com.esotericsoftware</groupId>
+                      <artifactId>kryo</artifactId>
+                      <version>5.6.2</version>
+                      <classifier>sources</classifier>
+                      <includes>**/Kryo.java</includes>
+                      <outputDirectory>${project.build.directory}/release/licenses/kryo-5.6.2</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>com.esotericsoftware</groupId>
+                      <artifactId>reflectasm</artifactId>
+                      <version>1.11.9</version>
+                      <classifier>sources</classifier>
+                      <includes>**/MethodAccess.java</includes>
+                      <outputDirectory>${project.build.directory}/release/licenses/reflectasm-1.11.9</outputDirectory>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
             </executions>
           </plugin>
           <plugin>

@@ -14,4 +14,7 @@ ${library.groupId}:${library.artifactId}:${library.version}
 <#list library.licenses as license>
   Licence: ${license.name!}<#if license.url??> <${license.url}></#if>
 </#list>
+<#if library.artifactId == "minlog">
+  Notice:  Copyright (c) 2008, Nathan Sweet, on the terms in the folder of reflectasm
+</#if>
 </#list>

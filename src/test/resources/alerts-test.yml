@@ -26,13 +26,21 @@ tests:
           - {labels: '{alertname="IcewakeLagCritical", target="launcher"}', value: 1}
           - {labels: '{alertname="IcewakeLagCritical", target="cluster"}', value: 1}
 
-  - name: a failure every five minutes alerts, and a brief outage does not
+  - name: a failure every five minutes alerts, and faults that were mended do not
     interval: 1m
     input_series:
       - series: flink_jobmanager_job_operator_coordinator_enumerator_target_table_icewake_failures_total{table="s", target="broken"}
         values: 0x4 1x4 2x4 3x4 4x4 5x4 6x4
+      - series: flink_jobmanager_job_operator_coordinator_enumerator_target_table_icewake_lag_seconds{table="s", target="broken"}
+        values: 0x4 60+7x30
       - series: icewake_failures_total{table="s", target="mended"}
-        values: 0x4 3 8x30
+        values: 0x14 3+4x6 27x20
+      - series: icewake_lag_seconds{table="s", target="mended"}
+        values: 0x14 60+60x6 0x20
+      - series: icewake_failures_total{table="s", target="twice"}
+        values: 0x14 1x7 2x20
+      - series: icewake_lag_seconds{table="s", target="twice"}
+        values: 0x40
       - series: icewake_compaction_failures_total{table="s", target="compacted"}
         values: 0x24 1x10
     promql_expr_test:

@@ -16,7 +16,7 @@ import io.icewake.cli.internal.promote.PromoteCommand;
 import io.icewake.cli.internal.replicate.ReplicateCommand;
 import io.icewake.cli.internal.status.StatusCommand;
 import io.icewake.cli.internal.verify.VerifyCommand;
-import io.icewake.serializers.internal.Line;
+import io.icewake.source.internal.base.Jars;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -104,7 +104,7 @@ public final class Icewake implements CommandRunner {
   /** Runs one command and returns its exit code. Interrupting the thread stops the command. */
   public static int run(PrintWriter out, PrintWriter err, String... args) {
     // Before the commands are loaded, which needs Iceberg's classes.
-    Optional<String> misfit = Line.builtFor().misfit();
+    Optional<String> misfit = Jars.misfitForCommands();
     if (misfit.isPresent()) {
       err.println("icewake: " + misfit.get());
       err.flush();

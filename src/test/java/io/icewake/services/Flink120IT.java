@@ -67,6 +67,28 @@ class Flink120IT extends ClusterTests {
   }
 
   @Test
+  void missingHadoopAndAnAbsentClusterAreNamed() throws Exception {
+    TestTable source = TestTable.at(Workspace.folder("absent/source")).create();
+    List<String> elsewhere =
+        List.of("-m", "127.0.0.1:" + Workspace.freePort(), "-Drest.retry.max-attempts=0");
+    assertThat(
+            cluster
+                .flinkRun(
+                    elsewhere, "replicate", source.location(), Workspace.folder("absent/target"))
+                .finish(3))
+        .contains("Cannot reach the Flink cluster");
+
+    Path hadoop = cluster.lib().resolve("hadoop-client-api-3.4.2.jar");
+    Path aside = Files.move(hadoop, Workspace.folder("aside").resolve(hadoop.getFileName()));
+    try {
+      assertThat(cluster.flinkRun(List.of(), "replicate", "a", "b").finish(2))
+          .contains("Hadoop is not on the class path");
+    } finally {
+      Files.move(aside, hadoop);
+    }
+  }
+
+  @Test
   void connectorOfTheOtherLineIsRefusedWhenAQueryIsPlanned() throws Exception {
     Path right = cluster.lib().resolve(FlinkLine.V1_20.connectorJar().getFileName());
     Path folder = Workspace.folder("aside");

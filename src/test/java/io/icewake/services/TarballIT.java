@@ -87,6 +87,10 @@ class TarballIT {
       }
     }
     assertThat(notices).isGreaterThan(100);
+    for (String jar :
+        list("lib").stream().filter(name -> name.matches("(kryo|reflectasm).*")).toList()) {
+      assertThat(Cli.home().resolve("licenses/" + jar.replace(".jar", ""))).isNotEmptyDirectory();
+    }
   }
 
   @ParameterizedTest
@@ -96,6 +100,8 @@ class TarballIT {
     for (Path jar : List.of(line.jobJar(), line.connectorJar())) {
       assertThat(entries(jar))
           .anyMatch(name -> name.startsWith("io/icewake/"))
+          .contains("META-INF/third-party/LICENSE", "META-INF/third-party/NOTICE")
+          .noneMatch(name -> name.startsWith("META-INF/LICENSE"))
           .noneMatch(
               name -> name.matches("(org/(apache/(flink|iceberg|hadoop)|slf4j)|com/esoteric).*"));
     }

@@ -7,7 +7,9 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.icewake.cli.Invocation;
 import io.icewake.cli.foreign.Readers.Way;
+import io.icewake.serializers.internal.Feature;
 import io.icewake.testing.AvroFile;
 import io.icewake.testing.ImportedFile;
 import io.icewake.testing.Rows;
@@ -25,6 +27,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.avro.generic.GenericData;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
@@ -211,6 +214,25 @@ class ImportedFilesTest {
   @Test
   void anAvroEnumIsAString() throws Exception {
     create(Types.StringType.get(), spec -> spec);
+    ImportedFile.append(table, enumFile());
+
+    assertReads(Rows.of(row(1, "ON")));
+  }
+
+  @Test
+  void anAvroEnumBesideAPartitionValueIsReadOrNamed() throws Exception {
+    create(Types.StringType.get(), spec -> spec.identity("id"));
+    ImportedFile.append(table, enumFile().withPartitionPath("id=1"));
+
+    if (Feature.ENUM_CONSTANTS.isPresent()) {
+      assertReads(Rows.of(row(1, "ON")));
+    } else {
+      assertThat(Invocation.exits(2, "changes", table.location()).err())
+          .contains("column id", "Flink 2.1");
+    }
+  }
+
+  private DataFiles.Builder enumFile() throws Exception {
     org.apache.avro.Schema schema =
         new org.apache.avro.Schema.Parser()
             .parse(
@@ -223,9 +245,7 @@ class ImportedFilesTest {
     record.put("v", new GenericData.EnumSymbol(schema.getField("v").schema(), "ON"));
     Path file = folder.resolve("enum.avro");
     new AvroFile(schema, Map.of(), List.of(record)).write(file);
-    ImportedFile.append(table, ImportedFile.entry(table, file, 1));
-
-    assertReads(Rows.of(row(1, "ON")));
+    return ImportedFile.entry(table, file, 1);
   }
 
   @Test

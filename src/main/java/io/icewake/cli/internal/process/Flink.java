@@ -1,6 +1,8 @@
 package io.icewake.cli.internal.process;
 
 import io.icewake.source.internal.base.Hold;
+import java.io.IOException;
+import java.net.ConnectException;
 import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -15,6 +17,8 @@ import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.ExceptionUtils;
+import org.apache.flink.util.FlinkException;
 
 /** Where commands run their jobs: a Flink inside this process, or the cluster that started it. */
 public final class Flink {
@@ -55,7 +59,7 @@ public final class Flink {
   /** Also has something done after a cancellation, before the process ends. */
   public static void run(StreamExecutionEnvironment environment, String name, Runnable afterCancel)
       throws Exception {
-    JobClient job = environment.executeAsync(name);
+    JobClient job = submit(environment, name);
     Runnable stop =
         () -> {
           cancel(job);
@@ -72,6 +76,21 @@ public final class Flink {
       throw e;
     } finally {
       onSignal.close();
+    }
+  }
+
+  private static JobClient submit(StreamExecutionEnvironment environment, String name)
+      throws Exception {
+    try {
+      return environment.executeAsync(name);
+    } catch (FlinkException e) {
+      if (isEmbedded()
+          || isJobManager()
+          || ExceptionUtils.findThrowable(e, ConnectException.class).isEmpty()) {
+        throw e;
+      }
+      throw new IOException(
+          "Cannot reach the Flink cluster. Start it, or give flink run its address with -m", e);
     }
   }
 

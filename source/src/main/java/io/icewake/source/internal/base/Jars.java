@@ -1,6 +1,7 @@
 package io.icewake.source.internal.base;
 
 import io.icewake.serializers.internal.Line;
+import java.util.Optional;
 
 /** The check that every way into Icewake begins with. */
 public final class Jars {
@@ -14,5 +15,20 @@ public final class Jars {
             message -> {
               throw new Refusal("%s", message);
             });
+  }
+
+  /** The same for the command line, as a message. Every command needs Hadoop too. */
+  public static Optional<String> misfitForCommands() {
+    boolean hasHadoop =
+        Jars.class.getClassLoader().getResource("org/apache/hadoop/conf/Configuration.class")
+            != null;
+    return Line.builtFor()
+        .misfit()
+        .or(
+            () ->
+                hasHadoop
+                    ? Optional.empty()
+                    : Optional.of(
+                        "Cannot start: Hadoop is not on the class path. Copy hadoop-* and commons-logging-* from the tarball's lib/ folder to Flink's, or set HADOOP_CLASSPATH"));
   }
 }

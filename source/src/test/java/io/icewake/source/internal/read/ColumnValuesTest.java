@@ -4,8 +4,10 @@ import static io.icewake.testing.Rows.row;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icewake.serializers.internal.DataChangeTask;
+import io.icewake.serializers.internal.Feature;
 import io.icewake.testing.PublicTables;
 import io.icewake.testing.Rows;
 import io.icewake.testing.StockReader;
@@ -104,6 +106,30 @@ class ColumnValuesTest {
         .isEqualTo(
             Rows.of(row(1, row(7, row(8, 5), "Oslo")), row(2, null), row(3, row(7, null, "Bern"))));
     assertThat(numbers(table, Expressions.equal("place.point.y", 8))).containsExactly(1);
+  }
+
+  @Test
+  void suchAStructInAListIsReadOrNamed() {
+    StructType point = StructType.of(optional(4, "x", Types.IntegerType.get()));
+    Schema schema =
+        new Schema(
+            required(1, "n", Types.IntegerType.get()),
+            optional(2, "path", Types.ListType.ofOptional(3, point)));
+    TestTable table = TestTable.at(folder).schema(schema).formatVersion(3).create();
+    table.append(row(1, row(row(5), null)));
+    table
+        .table()
+        .updateSchema()
+        .addColumn("path", "y", Types.IntegerType.get(), Literal.of(8))
+        .moveFirst("path.element.y")
+        .commit();
+
+    if (Feature.NULL_STRUCTS.isPresent()) {
+      assertThat(Changes.load(table)).isEqualTo(Rows.of(row(1, row(row(8, 5), null))));
+    } else {
+      assertThatThrownBy(() -> Changes.load(table))
+          .hasMessageContainingAll("path.element", "Flink 2.1");
+    }
   }
 
   @Test
