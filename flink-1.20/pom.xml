@@ -70,6 +70,16 @@
       <properties>
         <line.tests.optional>false</line.tests.optional>
       </properties>
+      <!-- As the manual sets a cluster up. Other builds compile against Flink's own, older version. -->
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>org.apache.commons</groupId>
+            <artifactId>commons-lang3</artifactId>
+            <version>3.18.0</version>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
     </profile>
   </profiles>
 </project>

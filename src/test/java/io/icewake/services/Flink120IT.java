@@ -10,7 +10,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.variants.Variant;
+import org.apache.iceberg.variants.Variants;
 import org.junit.jupiter.api.Test;
 
 class Flink120IT extends ClusterTests {
@@ -67,6 +71,30 @@ class Flink120IT extends ClusterTests {
   }
 
   @Test
+  void variantIsReadWithTheManualsCommonsLangAndNamedWithout() throws Exception {
+    Schema schema =
+        new Schema(
+            Types.NestedField.required(1, "id", Types.IntegerType.get()),
+            Types.NestedField.optional(2, "doc", Types.VariantType.get()));
+    TestTable source =
+        TestTable.at(Workspace.folder("variant/source"))
+            .schema(schema)
+            .key("id")
+            .formatVersion(3)
+            .create();
+    source.append(row(1, Variant.of(Variants.emptyMetadata(), Variants.of("text"))));
+    Path target = Workspace.folder("variant/target");
+
+    cluster
+        .flinkRun(List.of(), "replicate", source.location(), target, "--mode=rows", "--once")
+        .finish(0);
+
+    assertThat(TestTable.load(target).rows()).isEqualTo(source.rows());
+    assertThat(without("commons-lang3-3.18.0.jar", "verify", source.location(), target))
+        .contains("Copy commons-lang3");
+  }
+
+  @Test
   void missingHadoopAndAnAbsentClusterAreNamed() throws Exception {
     TestTable source = TestTable.at(Workspace.folder("absent/source")).create();
     List<String> elsewhere =
@@ -78,14 +106,8 @@ class Flink120IT extends ClusterTests {
                 .finish(3))
         .contains("Cannot reach the Flink cluster");
 
-    Path hadoop = cluster.lib().resolve("hadoop-client-api-3.4.2.jar");
-    Path aside = Files.move(hadoop, Workspace.folder("aside").resolve(hadoop.getFileName()));
-    try {
-      assertThat(cluster.flinkRun(List.of(), "replicate", "a", "b").finish(2))
-          .contains("Hadoop is not on the class path");
-    } finally {
-      Files.move(aside, hadoop);
-    }
+    assertThat(without("hadoop-client-api-3.4.2.jar", "replicate", "a", "b"))
+        .contains("Hadoop is not on the class path");
   }
 
   @Test
@@ -106,6 +128,16 @@ class Flink120IT extends ClusterTests {
     } finally {
       Files.delete(right);
       Files.move(aside, right);
+    }
+  }
+
+  /** The refusal of a command whose client lacks a jar. */
+  private String without(String jar, Object... arguments) throws Exception {
+    Path aside = Files.move(cluster.lib().resolve(jar), Workspace.folder("aside").resolve(jar));
+    try {
+      return cluster.flinkRun(List.of(), arguments).finish(2);
+    } finally {
+      Files.move(aside, cluster.lib().resolve(jar));
     }
   }
 }

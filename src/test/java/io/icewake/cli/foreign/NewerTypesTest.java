@@ -9,6 +9,7 @@ import io.icewake.testing.TestTable;
 import io.icewake.testing.Values.VariantText;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
@@ -19,6 +20,7 @@ import org.apache.iceberg.variants.Variants;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The types that Flink 1.20 or its Iceberg lacks, on both lines. */
@@ -31,7 +33,7 @@ class NewerTypesTest {
   @ValueSource(
       strings = {"--mode=mirror", "--mode=rows", "--equality-deletes=resolve", "--where=id < 9"})
   void everyReplicaTakesAVariant(String option) throws Exception {
-    String source = variants().location();
+    String source = variants(FileFormat.PARQUET).location();
     Path target = folder.resolve("target");
 
     replicate(0, source, target, option);
@@ -45,9 +47,10 @@ class NewerTypesTest {
     }
   }
 
-  @Test
-  void aFeedPrintsAVariantOrNamesIt() throws Exception {
-    String source = variants().location();
+  @ParameterizedTest
+  @EnumSource(names = {"PARQUET", "AVRO"})
+  void aFeedPrintsAVariantOrNamesIt(FileFormat format) throws Exception {
+    String source = variants(format).location();
 
     if (Feature.VARIANTS.isPresent()) {
       assertThat(Invocation.exits(0, "changes", source).out()).contains("text");
@@ -59,7 +62,7 @@ class NewerTypesTest {
 
   @Test
   void aGeometryIsCopiedOnBothLinesAndRewrittenOrNamed() throws Exception {
-    TestTable table = variants();
+    TestTable table = variants(FileFormat.PARQUET);
     table.table().updateSchema().addColumn("shape", Types.GeometryType.crs84()).commit();
 
     replicate(0, table.location(), folder.resolve("files"), "--equality-deletes=resolve");
@@ -82,13 +85,18 @@ class NewerTypesTest {
         : Invocation.exits(code, "replicate", source, target, "--once", option);
   }
 
-  private TestTable variants() {
+  private TestTable variants(FileFormat format) {
     Schema schema =
         new Schema(
             Types.NestedField.required(1, "id", Types.IntegerType.get()),
             Types.NestedField.optional(2, "doc", Types.VariantType.get()));
     TestTable table =
-        TestTable.at(folder.resolve("source")).schema(schema).key("id").formatVersion(3).create();
+        TestTable.at(folder.resolve("source"))
+            .schema(schema)
+            .key("id")
+            .formatVersion(3)
+            .fileFormat(format)
+            .create();
     table.append(row(1, TEXT), row(2, TEXT));
     table.deleteKeys(2);
     return table;

@@ -21,12 +21,12 @@ class PartFormatTest {
     PartName name =
         new PartName(PartName.origin("uuid", source), "0123456789abcdef", "iw1-2", 3, 16);
     DataFile part = mock(DataFile.class);
-    when(part.location())
-        .thenReturn(
-            "/r/data/420aa3043c9c3369b056b77d6d145d1c-0123456789abcdef-iw1-2-3of16.parquet");
+    String location =
+        "/r/data/420aa3043c9c3369b056b77d6d145d1c-0123456789abcdef-iw1-2-3of16.parquet";
+    when(part.location()).thenReturn(location);
 
     assertThat(PartName.of(part)).contains(name);
-    assertThat(part.location()).endsWith("/" + name.fileName());
+    assertThat(location).endsWith("/" + name.fileName());
   }
 
   @Test

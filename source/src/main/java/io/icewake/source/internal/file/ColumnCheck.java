@@ -1,5 +1,6 @@
 package io.icewake.source.internal.file;
 
+import io.icewake.serializers.internal.Feature;
 import io.icewake.source.internal.base.Refusal;
 import io.icewake.source.internal.file.FileColumn.Encoding;
 import java.util.HashMap;
@@ -49,6 +50,11 @@ final class ColumnCheck {
     List<FileColumn> columns = file.columns().orElse(List.of());
     this.hasEnum =
         FileColumn.all(columns).anyMatch(column -> column.declared().equals(AvroColumns.ENUM));
+    if (!Feature.VARIANTS.isPresent() && FileColumn.all(columns).anyMatch(FileColumn::isVariant)) {
+      // Wanted or not, only the generic reader gets past it.
+      plain = false;
+      LineTypes.checkVariantReader(file.entry());
+    }
     if (file.columns().isPresent()) {
       checkFields(wanted.columns(), columns, file.names().mapping().asMappedFields());
     } else {

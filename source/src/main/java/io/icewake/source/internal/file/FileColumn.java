@@ -55,6 +55,11 @@ record FileColumn(
             || (type.typeId() == Type.TypeID.FLOAT && wanted.typeId() == Type.TypeID.DOUBLE));
   }
 
+  /** Both formats store one as a struct, and say so in its declaration. */
+  boolean isVariant() {
+    return type.isStructType() && declared.contains("variant");
+  }
+
   FileColumn withId(@Nullable Integer newId, List<FileColumn> newChildren) {
     return new FileColumn(name, newId, optional, type, encoding, declared, leaf, newChildren);
   }

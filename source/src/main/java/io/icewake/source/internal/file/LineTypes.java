@@ -3,6 +3,10 @@ package io.icewake.source.internal.file;
 import io.icewake.serializers.internal.Feature;
 import io.icewake.source.internal.base.Refusal;
 import java.util.Set;
+import org.apache.commons.lang3.reflect.MethodUtils;
+import org.apache.commons.lang3.stream.Streams;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type.TypeID;
 
@@ -22,6 +26,16 @@ public final class LineTypes {
     checkValues(columns);
     if (!Feature.VARIANTS.isPresent()) {
       refuse(columns, Set.of(TypeID.VARIANT), "Flink 1.20");
+    }
+  }
+
+  /** Iceberg 1.11 reads Parquet's variants with a later Commons Lang than Flink 1.20 brings. */
+  static void checkVariantReader(ContentFile<?> file) {
+    if (file.format() == FileFormat.PARQUET
+        && MethodUtils.getAccessibleMethod(Streams.class, "of", Iterable.class) == null) {
+      throw new Refusal(
+          "Cannot read %s: it has a variant, for which Iceberg needs Commons Lang 3.13 or later. Copy commons-lang3 from the tarball's lib/ folder to Flink's",
+          file.location());
     }
   }
 

@@ -73,7 +73,7 @@ final class ParquetColumns {
             || element.getConverted_type() == ConvertedType.MAP_KEY_VALUE;
     List<Node> entry = node.children.size() == 1 ? node.children.get(0).children : List.of();
     Stored stored = new Stored(FileColumn.STRUCT, PLAIN);
-    String declared = "a struct";
+    String declared = logical.isSetVARIANT() ? "a variant" : "a struct";
     List<FileColumn> children = List.of();
     if (node.isRepeated() || (list && hasTwoLevels(node))) {
       // Iceberg's readers run the elements of all rows together.
