@@ -21,6 +21,7 @@ import org.apache.avro.Schema;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileStream;
 import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
@@ -138,8 +139,10 @@ final class AvroRecord {
     in.forEach(record -> action.accept(new AvroRecord(record, fields)));
   }
 
-  private static DataFileStream<GenericRecord> open(InputFile file) throws IOException {
-    return new DataFileStream<>(file.newStream(), new GenericDatumReader<>());
+  static DataFileStream<GenericRecord> open(InputFile file) throws IOException {
+    // Avro's shared GenericData keeps a reader for the schema of every file, for ever.
+    return new DataFileStream<>(
+        file.newStream(), new GenericDatumReader<>(null, null, new GenericData()));
   }
 
   /** What the caller's action throws about memory is no fault of the file. */
