@@ -6,8 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icewake.testing.StockReader;
 import io.icewake.testing.TestTable;
+import java.io.Closeable;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.iceberg.Schema;
@@ -15,11 +19,21 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.variants.Variant;
 import org.apache.iceberg.variants.Variants;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class Flink120IT extends ClusterTests {
+  private final Deque<Closeable> undo = new ArrayDeque<>();
+
   Flink120IT() {
     super(FlinkLine.V1_20);
+  }
+
+  @AfterEach
+  void restoreJars() throws IOException {
+    while (!undo.isEmpty()) {
+      undo.pop().close();
+    }
   }
 
   @Test
@@ -58,16 +72,11 @@ class Flink120IT extends ClusterTests {
   @Test
   void wrongOrMissingIcebergIsRefusedInOneLine() throws Exception {
     String other = "iceberg-flink-runtime-2.1-1.12.0.jar";
-    Path right = cluster.lib().resolve("iceberg-flink-runtime-1.20-1.11.0.jar");
-    Path aside = Files.move(right, Workspace.folder("aside").resolve(right.getFileName()));
-    try {
-      assertRefused(cluster.flinkRun(List.of(), "replicate", "a", "b"), "Iceberg is not on");
-      Files.copy(Cli.home().resolve("lib").resolve(other), cluster.lib().resolve(other));
-      assertRefused(cluster.flinkRun(List.of(), "replicate", "a", "b"), other);
-    } finally {
-      Files.deleteIfExists(cluster.lib().resolve(other));
-      Files.move(aside, right);
-    }
+    setAside("iceberg-flink-runtime-1.20-1.11.0.jar");
+
+    assertRefused(cluster.flinkRun(List.of(), "replicate", "a", "b"), "Iceberg is not on");
+    add(Cli.home().resolve("lib").resolve(other));
+    assertRefused(cluster.flinkRun(List.of(), "replicate", "a", "b"), other);
   }
 
   @Test
@@ -112,32 +121,34 @@ class Flink120IT extends ClusterTests {
 
   @Test
   void connectorOfTheOtherLineIsRefusedWhenAQueryIsPlanned() throws Exception {
-    Path right = cluster.lib().resolve(FlinkLine.V1_20.connectorJar().getFileName());
+    setAside(FlinkLine.V1_20.connectorJar().getFileName().toString());
+    add(FlinkLine.V2_1.connectorJar());
     Path folder = Workspace.folder("aside");
-    Path aside = Files.move(right, folder.resolve(right.getFileName()));
     Files.writeString(
         folder.resolve("query.sql"),
         """
         CREATE TABLE orders (id INT) WITH ('connector' = 'icewake', 'table-location' = '/absent');
         EXPLAIN SELECT * FROM orders;
         """);
-    try {
-      Files.copy(FlinkLine.V2_1.connectorJar(), right);
-      assertThat(cluster.shell(folder, "sql-client.sh -hist history -f query.sql"))
-          .containsPattern("this is Flink 1.20.*flink-1.20/ folder");
-    } finally {
-      Files.delete(right);
-      Files.move(aside, right);
-    }
+
+    assertThat(cluster.shell(folder, "sql-client.sh -hist history -f query.sql"))
+        .containsPattern("this is Flink 1.20.*flink-1.20/ folder");
   }
 
   /** The refusal of a command whose client lacks a jar. */
   private String without(String jar, Object... arguments) throws Exception {
-    Path aside = Files.move(cluster.lib().resolve(jar), Workspace.folder("aside").resolve(jar));
-    try {
-      return cluster.flinkRun(List.of(), arguments).finish(2);
-    } finally {
-      Files.move(aside, cluster.lib().resolve(jar));
-    }
+    setAside(jar);
+    return cluster.flinkRun(List.of(), arguments).finish(2);
+  }
+
+  private void setAside(String jar) throws IOException {
+    Path place = cluster.lib().resolve(jar);
+    Path aside = Files.move(place, Workspace.folder("aside").resolve(jar));
+    undo.push(() -> Files.move(aside, place));
+  }
+
+  private void add(Path jar) throws IOException {
+    Path copy = Files.copy(jar, cluster.lib().resolve(jar.getFileName()));
+    undo.push(() -> Files.delete(copy));
   }
 }

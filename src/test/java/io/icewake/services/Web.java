@@ -22,7 +22,7 @@ final class Web {
   /** The first group of the first match, which must exist. */
   static String first(String regex, String text) {
     assertThat(text).containsPattern(regex);
-    return Pattern.compile(regex).matcher(text).results().findFirst().orElseThrow().group(1);
+    return all(regex, text).get(0);
   }
 
   /** The first group of each match. */

@@ -19,16 +19,14 @@ public final class Jars {
 
   /** The same for the command line, as a message. Every command needs Hadoop too. */
   public static Optional<String> misfitForCommands() {
-    boolean hasHadoop =
-        Jars.class.getClassLoader().getResource("org/apache/hadoop/conf/Configuration.class")
-            != null;
-    return Line.builtFor()
-        .misfit()
-        .or(
-            () ->
-                hasHadoop
-                    ? Optional.empty()
-                    : Optional.of(
-                        "Cannot start: Hadoop is not on the class path. Copy hadoop-* and commons-logging-* from the tarball's lib/ folder to Flink's, or set HADOOP_CLASSPATH"));
+    return Line.builtFor().misfit().or(Jars::missingHadoop);
+  }
+
+  private static Optional<String> missingHadoop() {
+    return Jars.class.getClassLoader().getResource("org/apache/hadoop/conf/Configuration.class")
+            != null
+        ? Optional.empty()
+        : Optional.of(
+            "Cannot start: Hadoop is not on the class path. Copy hadoop-* and commons-logging-* from the tarball's lib/ folder to Flink's, or set HADOOP_CLASSPATH");
   }
 }
